@@ -1,0 +1,13 @@
+/* ReLCP: contact between smooth rigid bodies, as a PETSc plugin. Applications include this header alone. */
+#ifndef RELCP_H
+#define RELCP_H
+
+#include <relcp/bodies.h>
+#include <relcp/solver.h>
+#include <relcp/sources.h>
+#include <relcp/tao.h>
+#include <relcp/ts.h>
+
+#define RELCP_VERSION "0.1.0"
+
+#endif

@@ -1,0 +1,71 @@
+/* Bodies, their box, and the forces on them. */
+#ifndef RELCP_BODIES_H
+#define RELCP_BODIES_H
+
+#include <petscdmswarm.h>
+#include <relcp/shape.h>
+#include <relcp/solver.h>
+
+/* The swarm's fields, with the type and number of their components. Vectors are in the world frame. */
+#define RELCP_FIELD_ID "ReLCP_id"                             /* PetscInt64 */
+#define RELCP_FIELD_SHAPE "ReLCP_shape"                       /* PetscInt: a ReLCPShape */
+#define RELCP_FIELD_SIZE "ReLCP_size"                         /* 3 PetscReal */
+#define RELCP_FIELD_POSITION "ReLCP_position"                 /* 3 PetscReal */
+#define RELCP_FIELD_IMAGE "ReLCP_image"                       /* 3 PetscInt: periods crossed */
+#define RELCP_FIELD_ORIENTATION "ReLCP_orientation"           /* 4 PetscReal */
+#define RELCP_FIELD_VELOCITY "ReLCP_velocity"                 /* 3 PetscReal */
+#define RELCP_FIELD_ANGULAR_VELOCITY "ReLCP_angular_velocity" /* 3 PetscReal */
+#define RELCP_FIELD_FORCE "ReLCP_force"                       /* 3 PetscReal */
+#define RELCP_FIELD_MASS "ReLCP_mass"                         /* PetscReal */
+#define RELCP_FIELD_FIXED "ReLCP_fixed"                       /* PetscInt: 0 or 1 */
+#define RELCP_FIELD_CONTACT_FORCE "ReLCP_contact_force"       /* 3 PetscReal, output */
+#define RELCP_FIELD_STRESS "ReLCP_stress"                     /* 9 PetscReal, output */
+
+/* One body. Zero is the default of every member but size, also of those that later releases add at the end. */
+typedef struct {
+  PetscInt64 id; /* unique */
+  ReLCPShape shape;
+  PetscReal  size[3];
+  PetscReal  position[3];
+  PetscReal  orientation[4]; /* a quaternion with w first, body to world; zeros mean no rotation */
+  PetscReal  velocity[3], angular_velocity[3];
+  PetscReal  force[3]; /* constant, at the centre */
+  PetscReal  mass;     /* 0 means density times volume */
+  PetscBool  fixed;    /* a fixed body never moves */
+} ReLCPBody;
+
+/* One contact row of the last step. A pair of bodies may have several. */
+typedef struct {
+  PetscInt64 id[2];     /* id[1] is not set at a wall */
+  PetscInt   wall;      /* 0 to 5 in the order of the box's bounds, or -1 between bodies */
+  PetscReal  point[3];  /* on the first body's surface */
+  PetscReal  normal[3]; /* from the first body to the second */
+  PetscReal  force;     /* along the normal; not negative */
+} ReLCPContact;
+
+typedef enum { RELCP_BOUNDARY_NONE, RELCP_BOUNDARY_WALL, RELCP_BOUNDARY_PERIODIC } ReLCPBoundary;
+typedef enum { RELCP_OVERDAMPED, RELCP_INERTIAL } ReLCPDynamics;
+
+/* Adds to `force`, which has a force and then a torque for each local point of the swarm. */
+typedef PetscErrorCode ReLCPForceFn(ReLCP lcp, PetscReal time, DM swarm, Vec force, void *context);
+
+PETSC_EXTERN PetscErrorCode ReLCPSwarmRegisterFields(DM swarm);
+PETSC_EXTERN PetscErrorCode ReLCPSetSwarm(ReLCP lcp, DM swarm);
+PETSC_EXTERN PetscErrorCode ReLCPGetSwarm(ReLCP lcp, DM *swarm);
+PETSC_EXTERN PetscErrorCode ReLCPAddBodies(ReLCP lcp, PetscInt count, const ReLCPBody bodies[]);
+PETSC_EXTERN PetscErrorCode ReLCPLoadBodies(ReLCP lcp, const char path[]);
+PETSC_EXTERN PetscErrorCode ReLCPSaveBodies(ReLCP lcp, const char path[]);
+PETSC_EXTERN PetscErrorCode ReLCPGetBody(ReLCP lcp, PetscInt64 id, ReLCPBody *body);
+PETSC_EXTERN PetscErrorCode ReLCPGetContactCount(ReLCP lcp, PetscInt *count);
+PETSC_EXTERN PetscErrorCode ReLCPGetContact(ReLCP lcp, PetscInt index, ReLCPContact *contact);
+
+PETSC_EXTERN PetscErrorCode ReLCPSetBox(ReLCP lcp, const PetscReal bounds[6], const ReLCPBoundary boundary[3]);
+PETSC_EXTERN PetscErrorCode ReLCPSetPlanar(ReLCP lcp, PetscBool planar);
+PETSC_EXTERN PetscErrorCode ReLCPSetDynamics(ReLCP lcp, ReLCPDynamics dynamics);
+PETSC_EXTERN PetscErrorCode ReLCPSetDrag(ReLCP lcp, PetscReal drag);
+PETSC_EXTERN PetscErrorCode ReLCPSetDensity(ReLCP lcp, PetscReal density);
+PETSC_EXTERN PetscErrorCode ReLCPSetGravity(ReLCP lcp, const PetscReal gravity[3]);
+PETSC_EXTERN PetscErrorCode ReLCPSetRadialForce(ReLCP lcp, PetscReal strength);
+PETSC_EXTERN PetscErrorCode ReLCPAddForce(ReLCP lcp, ReLCPForceFn *force, void *context);
+
+#endif

@@ -1,0 +1,99 @@
+/* A step's working copy of the bodies: this rank's own, then ghosts of its neighbours'. */
+#ifndef RELCP_PRIVATE_BODIES_H
+#define RELCP_PRIVATE_BODIES_H
+
+#include <petscsf.h>
+#include <relcp/private/separation.h>
+#include <relcp/private/swarm.h>
+
+typedef struct {
+  double        bounds[6];
+  ReLCPBoundary boundary[3];
+  double        period[3]; /* 0 where not periodic */
+} Box;
+
+PetscErrorCode BoxSet(MPI_Comm comm, Box *box, const double bounds[6], const ReLCPBoundary boundary[3]);
+bool           BoxIsPeriodic(const Box *box);
+double         BoxVolume(const Box *box);
+void           BoxWrap(const Box *box, double x[3], PetscInt image[3]);
+bool           BoxWall(const Box *box, int index, Wall *wall); /* false if that side has none */
+enum { WALL_COUNT = 6 };
+
+/* Recursive coordinate bisection. Cut r parts the ranks from r on from those before r, within one group. */
+typedef struct {
+  int    *axis;
+  double *cut;
+  double  imbalance; /* the largest rank's share of the bodies over the mean, when the cuts were made */
+} Partition;
+
+/* Chooses a rank for each position, and moves the cuts if the bodies have drifted out of balance. */
+PetscErrorCode PartitionAssign(MPI_Comm comm, Partition *partition, int count, const double (*x)[3], int ranks[]);
+PetscErrorCode PartitionDestroy(Partition *partition);
+
+/* What travels between an owner and its ghosts. */
+typedef enum { HALO_BODY, HALO_MOTION, HALO_SLOT, HALO_NINE, HALO_INDEX, HALO_UNITS } HaloUnit;
+
+typedef struct {
+  PetscSF      sf; /* NULL on one rank */
+  MPI_Datatype unit[HALO_UNITS];
+  List         lent;     /* the (rank, index) of each own body that is a ghost elsewhere, sorted */
+  List         borrowed; /* the PetscSFNode of each ghost */
+} Halo;
+
+typedef struct {
+  Solid      solid; /* at the start of the step */
+  PetscInt64 id;
+  int        image[3], fixed;
+  double     pace; /* how far its surface is expected to advance in this step */
+  double     skin; /* how far it may advance before the pair list has to grow */
+} Body;
+
+typedef struct {
+  MPI_Comm   comm;
+  DM         swarm;
+  UserFields user;
+  Box        box;
+  PetscBool  planar;
+  Partition  partition;
+  Halo       halo;
+  int        owned, total, capacity; /* total counts ghosts too */
+  Body      *body;
+  Solid     *trial; /* each body after its motion */
+  double (*motion)[MOTION];
+} Bodies;
+
+/* Whether the swarm has other bodies than the working copy (on this rank), or the same ones in other places. */
+typedef enum { BODIES_SAME, BODIES_MOVED, BODIES_CHANGED } BodiesChange;
+
+/* Copies the own bodies from the swarm. If they have changed, the halo has to be cleared before it is used. */
+PetscErrorCode BodiesLoad(Bodies *bodies, BodiesChange *change);
+PetscErrorCode BodiesReserve(Bodies *bodies, int total);
+PetscErrorCode BodiesDestroy(Bodies *bodies);
+
+/* Checks the swarm's bodies, fills in defaults, and measures the smallest diameter (infinite if there is no body). */
+PetscErrorCode BodiesAdopt(Bodies *bodies, double density, double *smallest_diameter, PetscInt64 *count);
+
+/* Chooses each own body's rank; then moves the bodies there, orders them and loads them. */
+PetscErrorCode BodiesAssignRanks(Bodies *bodies, int **ranks);
+PetscErrorCode BodiesMigrate(Bodies *bodies, const int ranks[]);
+
+/* Sets the motions and trial poses of all bodies, ghosts included. */
+PetscErrorCode BodiesTry(Bodies *bodies, Vec motion);
+
+/* Makes the own bodies' trial poses their start poses; and writes the start poses to the swarm. */
+void           BodiesAccept(Bodies *bodies);
+PetscErrorCode BodiesStore(Bodies *bodies);
+
+/* Which of two bodies holds their pair. It does not depend on the ranks, and a far larger body never holds it. */
+bool BodyHoldsPair(const Body *a, const Body *b);
+
+/* Adds the ghosts that the present skins call for. The existing ones keep their indices. */
+PetscErrorCode HaloExtend(Bodies *bodies);
+PetscErrorCode HaloClear(Bodies *bodies);
+PetscErrorCode HaloDestroy(Halo *halo);
+
+/* These take an array with one unit for each body, ghosts included. */
+PetscErrorCode HaloShare(const Bodies *bodies, HaloUnit unit, void *array);   /* owners overwrite their ghosts */
+PetscErrorCode HaloCollect(const Bodies *bodies, HaloUnit unit, void *array); /* ghosts add to their owners */
+
+#endif

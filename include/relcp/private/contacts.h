@@ -1,0 +1,104 @@
+/* The neighbour list, and the constraint source that turns it into rows. Walls are neighbours too. */
+#ifndef RELCP_CONTACTS_H
+#define RELCP_CONTACTS_H
+
+#include <relcp/private/rows.h>
+
+/* A pair may start a step with a row at its nearest points and one at each end of a shared span. */
+enum { SLOT_NEAREST, SLOT_SPAN_END, SLOTS = 3 };
+
+typedef struct {
+  int    i, j;      /* i is an own body; j is a body, or -1 - the index of a wall */
+  int    image[3];  /* the periods between their unwrapped positions */
+  int    last_row;  /* its latest ContactRow in this step, or -1 */
+  double gap;       /* at the start of the step; only a lower bound if they are far apart */
+  double normal[3]; /* the latest one found */
+  double force[SLOTS];
+} Pair;
+
+/* Where an own body was when the list was last extended. */
+typedef struct {
+  double x[3], q[4];
+} Anchor;
+
+typedef struct {
+  List    list;     /* Pair */
+  List    memories; /* what the pairs of the last list carried, sorted by key */
+  Anchor *anchors;
+  bool    built, extended;
+} Pairs;
+
+/* Whether any own body is about to leave its skin, judged by its last pace. */
+bool PairsExpired(const Pairs *pairs, const Bodies *bodies);
+
+/* Empties the list. If `ranks` is set, the carried forces go to the ranks that the own bodies are going to. */
+PetscErrorCode PairsRetire(Pairs *pairs, Bodies *bodies, const int ranks[]);
+
+/* Builds or extends the list and the ghosts until they hold every pair that can touch within the bodies' paces and
+   the given motion, which is optional. Existing pairs and ghosts keep their indices. Sets `too_fast` on all ranks,
+   with the id of the fastest body, if the list would be unreasonably long. */
+PetscErrorCode PairsCover(Pairs *pairs, Bodies *bodies, Vec motion, bool *too_fast, PetscInt64 *id);
+PetscErrorCode PairsDestroy(Pairs *pairs);
+
+/* The centre of j's image less the centre of i, from the given poses. */
+static inline void PairOffset(const Bodies *bodies, const Pair *pair, const Solid *a, const Solid *b, double d[3])
+{
+  for (int k = 0; k < 3; k++)
+    d[k] = b->x[k] - a->x[k] +
+           bodies->box.period[k] * (pair->image[k] + bodies->body[pair->j].image[k] - bodies->body[pair->i].image[k]);
+}
+
+typedef struct {
+  int    row, pair, slot;
+  int    previous;  /* the pair's ContactRow before this one, or -1 */
+  double arm[2][3]; /* from each centre to its surface point */
+  double point[3];
+} ContactRow;
+
+/* What a thread found. */
+typedef struct {
+  ContactRow contact;
+  PairRow    row;
+  double     offset, force, depth;
+} Finding;
+
+typedef struct {
+  double     depth; /* the deepest overlap, or 0 */
+  PetscInt64 id[2];
+  int        wall; /* or -1 */
+} Overlap;
+
+typedef struct {
+  bool   warm;       /* carry forces, and give near-parallel rods two rows */
+  bool   last_solve; /* no rows will follow the first ones */
+  bool   untangling; /* cap the offsets of deep overlaps */
+  bool   body_frame; /* give the torques of later poses in the start pose's body frame */
+  double tolerance;
+  double relaxation; /* the share of an existing overlap that this step removes */
+} ContactRules;
+
+typedef struct {
+  Bodies      *bodies;
+  Pairs        pairs;
+  ContactRules rules;
+  List         rows; /* ContactRow */
+  List         findings[MAX_CHUNKS];
+  Overlap      worst;   /* on this rank, in the last search */
+  double       squares; /* this rank's sum of squared overlaps at the start pose */
+} Contacts;
+
+/* Find the rows of the start pose; and those that the bodies' trial motion calls for, beyond `tolerance`. The first
+   also looks along the trial motion for impacts between distant bodies, unless it is untangling. */
+PetscErrorCode ContactsFindFirst(Contacts *contacts);
+PetscErrorCode ContactsFindMore(Contacts *contacts, double tolerance);
+
+/* Appends what the last search found. */
+PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows);
+
+/* Stores each pair's force for the next step, and each body's contact force and stress. Gives this rank's virial and
+   number of loaded rows. */
+PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *virial, double *loaded);
+void           ContactsDescribe(const Contacts *contacts, const Rows *rows, int index, ReLCPContact *contact);
+PetscErrorCode ContactsDestroy(Contacts *contacts);
+
+#endif

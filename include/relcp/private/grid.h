@@ -1,0 +1,29 @@
+/* Finds the pairs of balls that overlap, in time linear in their number whatever their sizes. Plain C. */
+#ifndef RELCP_GRID_H
+#define RELCP_GRID_H
+
+#include <relcp/private/list.h>
+#include <stdint.h>
+
+typedef struct {
+  double x[3], radius;
+} Ball;
+
+/* Ball i overlaps the image of ball j at x + shift * period. Called from threads, each with its own chunk number.
+   Return false to end the search. */
+typedef bool GridVisitFn(int i, int j, const int shift[3], int chunk, void *context);
+
+typedef struct {
+  int          count;
+  const Ball  *balls;
+  double       period[3]; /* 0 where the axis is not periodic; the balls may lie in any image */
+  GridVisitFn *visit;
+  void        *context;
+  int64_t      tests; /* output: distances computed */
+} GridSearch;
+
+/* Visits each pair and image once, in either order, and no ball with itself. Chunks taken in order give the same
+   sequence for any thread count. Returns false if memory ran out. */
+bool GridFindPairs(GridSearch *search);
+
+#endif

@@ -1,0 +1,58 @@
+/* The rows as matrices: the Jacobian D, and the Delassus operator A = D'WD + C. */
+#ifndef RELCP_OPERATORS_H
+#define RELCP_OPERATORS_H
+
+#include <relcp/private/rows.h>
+
+typedef struct {
+  MPI_Comm       comm;
+  Rows           rows;
+  const Kernels *kernels;
+  const Bodies  *bodies; /* NULL if the unknowns are not bodies */
+  Mat            D;      /* matrix-free, unknowns x rows; replaced whenever its size changes */
+  Mat            sparse; /* the transpose of the part of D that rows.entries holds; NULL if no rank has any */
+  Slot          *slots;  /* one for each body, after the scratch slots */
+  void          *slot_memory;
+  int            slot_capacity;
+  /* Each thread scatters to its own range of bodies, from its own list of the rows that touch them. */
+  int  chunks, chunk_start[MAX_CHUNKS + 1];
+  List chunk_links;
+} Jacobian;
+
+/* Brings D up to date with the rows. Sets `resized` if it is a new Mat. */
+PetscErrorCode JacobianAssemble(Jacobian *jacobian, const Bodies *bodies, PetscInt local_unknowns, bool *resized);
+PetscErrorCode JacobianDestroy(Jacobian *jacobian);
+
+/* The halves of a product, on the given coefficients: slots = D x for the own bodies; y = D' slots. */
+PetscErrorCode JacobianScatter(const Jacobian *jacobian, const PairRow pair[], Vec x);
+PetscErrorCode JacobianGather(const Jacobian *jacobian, const PairRow pair[], Vec y);
+
+/* Assembles the transpose of D. */
+PetscErrorCode JacobianAssembleTranspose(const Jacobian *jacobian, Mat *transpose);
+PetscErrorCode JacobianAssembleEntries(const Jacobian *jacobian, PetscInt local_unknowns, Mat *transpose);
+
+/* The diagonal of D'WD. For sparse rows only the diagonal of W counts, which is enough to scale them. */
+PetscErrorCode JacobianDiagonal(const Jacobian *jacobian, Mat W, Vec diagonal);
+
+/* Moves force from the old row of each handover to the new one, as far as that lowers the objective. The objective is
+   so flat in that direction that an iterative solver would need thousands of iterations to find it. */
+PetscErrorCode JacobianHandOver(Jacobian *jacobian, Mat W);
+
+/* S D'WD S + diag(shift), for a diagonal S. */
+typedef struct {
+  Mat             A;
+  const Jacobian *jacobian;
+  Mat             W;
+  const Mobility *blocks; /* if set, the product is one fused pass over the bodies */
+  Vec             scale, shift, diagonal, work, push, motion;
+  bool            shifted;
+  PairRow        *scaled;
+  int             capacity;
+} Delassus;
+
+/* Makes A matrix-free, or assembles it. `diagonal` is that of S D'WD S. A matrix-free A lasts until it is resized. */
+PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *jacobian, Mat W, Vec scale, Vec diagonal, Vec shift,
+                              bool assembled);
+PetscErrorCode DelassusDestroy(Delassus *delassus);
+
+#endif

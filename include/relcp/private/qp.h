@@ -1,0 +1,71 @@
+/* The inner problem: scale the LCP, hand it to a Tao, and check what comes back. */
+#ifndef RELCP_QP_H
+#define RELCP_QP_H
+
+#include <relcp/private/operators.h>
+#include <relcp/private/taotypes.h>
+
+typedef struct {
+  Mat           W;
+  Vec           free_motion, motion;
+  const Bodies *bodies;         /* NULL if the unknowns are not bodies */
+  ReLCPSource   sources;        /* for their objective terms */
+  double        softness;       /* extra compliance of each row, as a share of its diagonal */
+  double        accuracy;       /* the largest gap error allowed, a length */
+  double        stuck_accuracy; /* the same for a row that nothing can move */
+} QpProblem;
+
+typedef struct {
+  enum { QP_SOLVED, QP_UNCONVERGED, QP_INFEASIBLE, QP_NOT_FINITE } outcome;
+  PetscInt64 rows, iterations;
+  double     residual;
+  int        worst_rank, worst_row; /* set if it is not solved */
+} QpResult;
+
+/* The Tao sees x = force / (unit * scale), for which A has a unit diagonal and x is of order one. */
+typedef struct {
+  PetscObject owner;     /* gives the communicator, the options and their prefix */
+  char       *tao_type;  /* NULL to let the problem decide */
+  bool        assembled; /* use AIJ matrices */
+  Jacobian    jacobian;
+  Delassus    hessian, plain;
+  Tao         tao;
+  bool        own_type, help_printed;
+  Vec         forces, gaps, push; /* unscaled; push = D forces */
+  Vec         x, lower, upper, linear, scale, diagonal, shift, weight, cones, gradient, candidate, best;
+  Vec         anchor, anchor_gradient; /* the objective counts from here, which keeps its digits for line searches */
+  double      unit;
+  /* For the callbacks of the solve in progress. */
+  const QpProblem *problem;
+  double           acceptable, target, polished; /* gap errors that end a very long solve, a long one and a short one */
+  double           best_residual;
+  double           violation_norm;  /* of the scaled linear term */
+  double           latest_residual; /* of the last gradient that the Tao asked for, or 0 */
+  bool             has_cones, has_objective;
+} Qp;
+
+/* Solves for the rows' forces, starting from those that they have, and for problem->motion. */
+PetscErrorCode QpSolve(Qp *qp, const QpProblem *problem, QpResult *result);
+PetscErrorCode QpGetPlainOperator(Qp *qp, Mat W, Mat *A);
+PetscErrorCode QpDestroy(Qp *qp);
+
+/* The type that a problem gets. Refuses one that the user chose and that cannot solve it. */
+PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, bool objective, TaoType *type);
+
+/* Creates a Tao of that type from the options, without a problem. */
+PetscErrorCode QpCreateTao(Qp *qp, TaoType type, Tao *tao);
+
+/* Runs the Tao on the scaled problem. The solution is in qp->x. */
+PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unbounded, bool *out_of_iterations);
+
+/* Whether qp->x proves that any feasible motion is more than `factor` times the size of the violations. */
+PetscErrorCode QpLooksInfeasible(Qp *qp, double factor, bool *infeasible);
+
+/* Sets qp->forces from a scaled vector; adds the sources' objective terms at qp->forces. */
+PetscErrorCode QpUnscale(Qp *qp, Vec x);
+PetscErrorCode QpAddObjectives(Qp *qp, double *value, Vec gaps);
+
+/* This rank's largest weighted projected gradient, and its row. */
+PetscErrorCode QpLocalResidual(const Qp *qp, Vec x, Vec gradient, double *residual, int *row);
+
+#endif

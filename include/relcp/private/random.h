@@ -1,0 +1,32 @@
+/* Counter-based random numbers: each is a pure function of its key, so it does not depend on who draws it or when. */
+#ifndef RELCP_RANDOM_H
+#define RELCP_RANDOM_H
+
+#include <relcp/private/vec3.h>
+#include <stdint.h>
+
+/* Folds a word into a key with the SplitMix64 finaliser. Chain it to key a stream by seed, id, step and purpose. */
+static inline uint64_t RandomKey(uint64_t key, uint64_t word)
+{
+  uint64_t z = key + (word + 1) * 0x9e3779b97f4a7c15ULL;
+
+  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ULL;
+  z = (z ^ (z >> 27)) * 0x94d049bb133111ebULL;
+  return z ^ (z >> 31);
+}
+
+/* Draw number `counter` of a stream, uniform on [0, 1). */
+static inline double RandomUniform(uint64_t key, uint64_t counter)
+{
+  return (double)(RandomKey(key, counter) >> 11) * 0x1p-53;
+}
+
+/* Uniform on the unit sphere, or on the unit circle of the xy plane. */
+static inline void RandomDirection(uint64_t key, int planar, double n[3])
+{
+  const double z = planar ? 0 : 2 * RandomUniform(key, 0) - 1, angle = 2 * RELCP_PI * RandomUniform(key, 1);
+
+  n[0] = sqrt(1 - z * z) * cos(angle), n[1] = sqrt(1 - z * z) * sin(angle), n[2] = z;
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* Readers of body files, one body at a time. They run on one rank and make no PETSc calls. */
+#ifndef RELCP_READER_H
+#define RELCP_READER_H
+
+#include <relcp/private/swarm.h>
+
+enum { MAX_LINE = 1 << 20, MAX_COLUMNS = 1024, MAX_NAME = 128 };
+
+typedef struct Reader Reader;
+
+struct Reader {
+  const char *path;
+  FILE       *file;
+  char       *text; /* the present line, without its end */
+  PetscInt64  line, bodies;
+  int         user_count; /* the file's extra columns, known once it is open */
+  char        user_names[MAX_COLUMNS][MAX_NAME];
+  char        error[MESSAGE_SIZE];
+
+  /* The format's part: reads the next body and its extra values. Returns false at the end or on an error. */
+  bool (*next)(Reader *reader, ReLCPBody *body, double user[]);
+  char separator;
+  int  column_count, column_role[MAX_COLUMNS];
+};
+
+/* Picks the format by the extension. On failure reader->error says why. Close the reader in either case. */
+bool ReaderOpen(Reader *reader, const char *path);
+void ReaderClose(Reader *reader);
+
+/* For the formats. Those that return bool return false at the end of the file or on an error. */
+bool ReaderNextLine(Reader *reader);
+bool ReaderFail(Reader *reader, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool ReaderReal(Reader *reader, const char *column, const char *text, double *value);
+bool ReaderInteger(Reader *reader, const char *column, const char *text, PetscInt64 *value);
+bool CsvOpen(Reader *reader);
+bool AlensOpen(Reader *reader);
+
+bool HasExtension(const char *path, const char *extension);
+
+#endif

@@ -1,0 +1,125 @@
+/* The ReLCP object, for its interface and its types. */
+#ifndef RELCP_IMPL_H
+#define RELCP_IMPL_H
+
+#include <relcp.h>
+#include <relcp/private/contacts.h>
+#include <relcp/private/options.h>
+#include <relcp/private/output.h>
+#include <relcp/private/qp.h>
+
+enum { MOST_RETRIES = 30, NAME_SIZE = 128 };
+
+struct _ReLCPOps {
+  /* Finds lcp->problem.motion with the three calls below, and sets lcp->reason. */
+  PetscErrorCode (*solve)(ReLCP);
+  PetscErrorCode (*setfromoptions)(ReLCP, Options);
+  PetscErrorCode (*view)(ReLCP, PetscViewer);
+  PetscErrorCode (*destroy)(ReLCP);
+};
+
+typedef struct {
+  ReLCPMonitorFn *function;
+  void           *context;
+} Monitor;
+
+typedef struct {
+  ReLCPForceFn *function;
+  void         *context;
+} Force;
+
+/* How far the recursion has got. */
+typedef struct {
+  PetscInt64 rows, iterations; /* of the last solve */
+  PetscInt   solves;
+  bool       new_rows; /* the next solve is of another LCP */
+  double     violation;
+} Progress;
+
+struct _p_ReLCP {
+  PETSCHEADER(struct _ReLCPOps);
+  void *data;           /* the type's own */
+  bool  bounds_overlap; /* the type's steps end within the tolerance */
+
+  double      tolerance;
+  PetscBool   tolerance_set, warm, raise_failure, print_solves, print_reason;
+  PetscInt    max_recursions, max_retries;
+  List        monitors, forces;
+  OptionNames option_names;
+  char       *bodies_path;
+  bool        bodies_path_loaded, set_up;
+
+  /* The recursion, which knows nothing of shapes. */
+  ReLCPSource sources; /* a list, which starts with the contacts */
+  QpProblem   problem;
+  double      dt;         /* of the present attempt */
+  double      relaxation; /* the share of an existing overlap that it removes */
+  Progress    progress;
+  Qp          qp;
+
+  Bodies   bodies;
+  Dynamics dynamics;
+  Contacts contacts;
+  Output   output;
+  bool     unchecked;       /* the bodies have changed, and have not passed their checks */
+  bool     unsettled;       /* the application has placed bodies since the last step */
+  double   relaxation_time; /* left for removing the overlap that a longer step allowed */
+  double   time_error;      /* what rounding has taken from statistics.time */
+
+  ReLCPStatistics      statistics;
+  ReLCPConvergedReason reason;
+  char                 failure[MESSAGE_SIZE];
+};
+
+extern PetscFunctionList relcp_types;
+extern const char *const boundary_names[], *const dynamics_names[];
+
+/* The recursion's moves. Each is collective, and may set a negative lcp->reason. */
+PETSC_EXTERN PetscErrorCode ReLCPAppendFirstRows(ReLCP lcp);
+PETSC_EXTERN PetscErrorCode ReLCPSolveRows(ReLCP lcp, double accuracy);
+/* Measures progress.violation at the last solution. If `append` is set, sources act on violations above `tolerance`,
+   and `changed` tells whether any did. */
+PETSC_EXTERN PetscErrorCode ReLCPInspect(ReLCP lcp, bool append, double tolerance, bool *changed);
+
+/* The accuracy that the last solve of a step must reach. */
+static inline double ReLCPFinalAccuracy(ReLCP lcp)
+{
+  return lcp->relaxation * lcp->tolerance / 2;
+}
+
+/* Sets the reason. `detail` may be empty on all ranks but one. */
+PetscErrorCode ReLCPFail(ReLCP lcp, ReLCPConvergedReason reason, char detail[MESSAGE_SIZE]);
+PetscErrorCode ReLCPFailOnOverlap(ReLCP lcp, ReLCPConvergedReason reason, const char *circumstance);
+void           ReLCPNameRow(ReLCP lcp, int row, char text[NAME_SIZE]);
+PetscErrorCode ReLCPPrintReason(ReLCP lcp);
+const char    *ReLCPReasonName(ReLCPConvergedReason reason);
+
+PetscErrorCode ReLCPCreate_Recursive(ReLCP lcp);
+PetscErrorCode ReLCPCreate_Single(ReLCP lcp);
+PetscErrorCode TSCreate_ReLCP(TS ts);
+
+/* Leaves the time step in the options under the spelling that this PETSc reads, and sets dt to it if it is there. */
+PetscErrorCode TSReLCPCheckStepOptions(TS ts, double *dt);
+
+PetscErrorCode ReLCPSetProblem(ReLCP lcp, const Bodies *bodies, Mat W, Vec free_motion, Vec motion);
+PetscErrorCode ReLCPRecurse(ReLCP lcp);
+PetscErrorCode ReLCPSetUpSolver(ReLCP lcp);
+PetscErrorCode ReLCPEnsureSwarm(ReLCP lcp);
+PetscErrorCode ReLCPInspectContacts(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *lcp);
+PetscErrorCode ReLCPCoverMotion(ReLCP lcp, Vec motion);
+PetscErrorCode ReLCPRefreshBodies(ReLCP lcp);
+PetscErrorCode ReLCPUntangle(ReLCP lcp, double depth, double goal);
+
+/* One nominal step of size dt, which ends at exactly `end`. It raises no error if the step fails. */
+PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end);
+PetscErrorCode ReLCPRaiseFailure(ReLCP lcp);
+
+/* Where a step of size dt ends, without the drift of a plain sum. */
+double ReLCPNextTime(ReLCP lcp, double dt);
+
+static inline MPI_Comm ReLCPComm(ReLCP lcp)
+{
+  return PetscObjectComm((PetscObject)lcp);
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* A shape at a pose, and what follows from it alone. Plain C. */
+#ifndef RELCP_SOLID_H
+#define RELCP_SOLID_H
+
+#include <relcp/private/vec3.h>
+#include <relcp/shape.h>
+#include <stdbool.h>
+
+enum { SHAPE_COUNT = 3 };
+
+typedef struct {
+  ReLCPShape shape;
+  double     size[3], x[3], q[4];
+  union {           /* kept up to date by SolidPrepare() */
+    double form[6]; /* ellipsoid: R diag(a^2, b^2, c^2) R' */
+    double axis[3]; /* sphere and spherocylinder: the body z axis */
+  };
+} Solid;
+
+/* A motion is six numbers: a translation, then a world-frame rotation vector. */
+enum { MOTION = 6 };
+
+extern const char *const shape_names[SHAPE_COUNT];
+extern const char *const size_names[SHAPE_COUNT][3]; /* the table column of each size; NULL where unused */
+
+/* Returns the index of a size that is not allowed and says why, or -1. */
+int ShapeFindBadSize(ReLCPShape shape, const double size[3], const char **why);
+
+void   SolidPrepare(Solid *solid);
+void   SolidMove(const Solid *from, const double motion[MOTION], double fraction, Solid *to);
+double SolidVolume(const Solid *solid);
+void   SolidInertia(const Solid *solid, double mass, double moments[3]);
+
+/* The support function along a unit vector. arm gets a point that attains it, from the centre. */
+double SolidSupport(const Solid *solid, const double n[3], double arm[3]);
+
+/* Bounds on how a motion changes the support function: its rate, and how far it rises above its chord. */
+double SolidSwing(const Solid *solid, const double turn[3]);
+double SolidBulge(const Solid *solid, const double turn[3]);
+
+/* A bound on how far the surface has moved since the solid had orientation q. */
+double SolidTurnedSince(const Solid *solid, const double q[4]);
+
+/* Half the distance between the cap centres. A sphere is a spherocylinder without a cylinder. */
+static inline double SolidHalfCylinder(const Solid *solid)
+{
+  return solid->shape == RELCP_SPHEROCYLINDER ? solid->size[1] / 2 - solid->size[0] : 0;
+}
+
+static inline double SolidInnerRadius(const Solid *solid)
+{
+  return solid->shape == RELCP_ELLIPSOID ? Min(solid->size[0], Min(solid->size[1], solid->size[2])) : solid->size[0];
+}
+
+static inline double SolidOuterRadius(const Solid *solid)
+{
+  if (solid->shape == RELCP_ELLIPSOID) return Max(solid->size[0], Max(solid->size[1], solid->size[2]));
+  return solid->shape == RELCP_SPHEROCYLINDER ? solid->size[1] / 2 : solid->size[0];
+}
+
+/* A bound on how far any part of the surface advances along its normal during a motion. */
+static inline double SolidTravel(const Solid *solid, const double motion[MOTION])
+{
+  return Norm(motion) + Min(SolidSwing(solid, motion + 3), 2 * SolidOuterRadius(solid));
+}
+
+#endif

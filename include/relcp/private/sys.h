@@ -1,0 +1,84 @@
+/* The bridge between PETSc versions, and small collective tools. */
+#ifndef RELCP_SYS_H
+#define RELCP_SYS_H
+
+#include <float.h>
+#include <petsc/private/petscimpl.h>
+#include <petscvec.h>
+#include <relcp/private/list.h>
+#include <relcp/private/threads.h>
+#include <relcp/private/vec3.h>
+
+#if PETSC_VERSION_LT(3, 18, 0)
+#error "ReLCP needs PETSc 3.18 or later"
+#endif
+#if defined(PETSC_USE_COMPLEX) || !defined(PETSC_USE_REAL_DOUBLE)
+#error "ReLCP needs a PETSc with real, double-precision scalars"
+#endif
+
+#if PETSC_VERSION_LT(3, 19, 0)
+#define PETSC_SUCCESS 0
+#endif
+#if PETSC_VERSION_LT(3, 20, 0)
+#define PetscAssertPointer PetscValidPointer
+#endif
+#if PETSC_VERSION_LT(3, 23, 0)
+typedef PetscOptionItems *OptionItems;
+#else
+typedef PetscOptionItems OptionItems;
+#endif
+
+typedef void (*MatOperationFn)(void);
+
+typedef struct {
+  PetscLogEvent step, untangle, migrate, neighbours, contacts, dynamics, assemble, qp, output;
+} LogEvents;
+extern LogEvents relcp_events;
+
+PetscErrorCode LogEventsRegister(PetscClassId class);
+
+enum { MESSAGE_SIZE = 1024 };
+
+/* Gives every rank the message of the lowest rank that has one. An empty string is no message. */
+PetscErrorCode MessageShare(MPI_Comm comm, char message[MESSAGE_SIZE]);
+
+/* Raises that message, if there is one, as an error on all ranks, so that none is left waiting. */
+PetscErrorCode MessageRaise(MPI_Comm comm, PetscErrorCode code, char message[MESSAGE_SIZE]);
+
+/* Sends each item to its destination rank. What arrives is ordered by sender, and keeps each sender's order.
+   The caller frees `received` and `senders`, which is optional, with PetscFree(). */
+PetscErrorCode Exchange(MPI_Comm comm, int count, const int destinations[], size_t size, const void *items,
+                        int *received_count, void *received, int **senders);
+
+/* Makes room for `count` items in the array that *pointer names, and keeps the first `keep`. */
+PetscErrorCode Resize(void *pointer, size_t size, int keep, int count);
+
+/* Gives *vec the local size `size` if it does not have it on every rank. Its contents are then undefined. */
+PetscErrorCode VecEnsure(MPI_Comm comm, PetscInt size, Vec *vec);
+
+/* Picks the thread count at the first call: OMP_NUM_THREADS, or else the cores that each rank has to itself. */
+PetscErrorCode ThreadsChoose(MPI_Comm comm);
+
+static inline PetscErrorCode ListCheck(const List *list)
+{
+  PetscCheck(!list->failed, PETSC_COMM_SELF, PETSC_ERR_MEM, "Out of memory in a list of %d items", list->count);
+  return PETSC_SUCCESS;
+}
+
+static inline PetscErrorCode Reduce(MPI_Comm comm, MPI_Op op, int count, double values[])
+{
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, op, comm));
+  return PETSC_SUCCESS;
+}
+
+/* Sets the flag on every rank if it is set on any. */
+static inline PetscErrorCode Anywhere(MPI_Comm comm, bool *flag)
+{
+  int any = *flag;
+
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_MAX, comm));
+  *flag = any;
+  return PETSC_SUCCESS;
+}
+
+#endif

@@ -1,0 +1,78 @@
+/* The ReLCP class: solve, inspect the trial motion, append rows, solve again. */
+#ifndef RELCP_SOLVER_H
+#define RELCP_SOLVER_H
+
+#include <petsctao.h>
+
+typedef struct _p_ReLCP *ReLCP;
+
+typedef const char *ReLCPType;
+#define RELCPRECURSIVE "recursive"
+#define RELCPSINGLE "single"
+
+/* Positive values mean success. */
+typedef enum {
+  RELCP_CONVERGED_TOLERANCE = 1,  /* nothing overlaps by more than the tolerance */
+  RELCP_CONVERGED_ONE_SOLVE = 2,  /* type single solved its LCP, which bounds no overlap */
+  RELCP_CONVERGED_ITERATING = 0,  /* no step has ended yet */
+  RELCP_DIVERGED_MAX_IT = -1,     /* an overlap outlasted the recursion */
+  RELCP_DIVERGED_QP = -2,         /* the inner solver missed its accuracy */
+  RELCP_DIVERGED_JAMMED = -3,     /* no motion satisfies the constraints */
+  RELCP_DIVERGED_NOT_FINITE = -4, /* a force, motion or violation is infinite or NaN */
+  RELCP_DIVERGED_TOO_FAST = -5    /* a body moves or spins too far in one step to be followed */
+} ReLCPConvergedReason;
+
+/* The last step, summed over its substeps and over all ranks. Later releases may add members at the end. */
+typedef struct {
+  PetscInt   step;          /* steps completed */
+  PetscReal  time, dt;      /* at its end; its nominal size */
+  PetscInt64 bodies;        /* at its end */
+  PetscInt64 constraints;   /* rows in the last LCP */
+  PetscInt64 contacts;      /* contact rows that carry force in the last LCP */
+  PetscInt64 recursions;    /* LCPs solved */
+  PetscInt64 qp_iterations; /* Tao iterations */
+  PetscInt   retries;       /* times that the step was halved */
+  PetscReal  max_overlap;   /* the largest violation of any source, a length */
+  PetscReal  pressure;      /* in a periodic box: the contact virial over three times the volume */
+  PetscReal  seconds;       /* wall time, without monitors and output */
+} ReLCPStatistics;
+
+typedef PetscErrorCode ReLCPMonitorFn(ReLCP lcp, const ReLCPStatistics *statistics, void *context);
+
+PETSC_EXTERN PetscClassId RELCP_CLASSID;
+
+PETSC_EXTERN PetscErrorCode ReLCPInitializePackage(void);
+PETSC_EXTERN PetscErrorCode ReLCPRegister(const char name[], PetscErrorCode (*create)(ReLCP));
+
+PETSC_EXTERN PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *lcp);
+PETSC_EXTERN PetscErrorCode ReLCPSetType(ReLCP lcp, ReLCPType type);
+PETSC_EXTERN PetscErrorCode ReLCPGetType(ReLCP lcp, ReLCPType *type);
+PETSC_EXTERN PetscErrorCode ReLCPSetOptionsPrefix(ReLCP lcp, const char prefix[]);
+PETSC_EXTERN PetscErrorCode ReLCPAppendOptionsPrefix(ReLCP lcp, const char prefix[]);
+PETSC_EXTERN PetscErrorCode ReLCPGetOptionsPrefix(ReLCP lcp, const char *prefix[]);
+PETSC_EXTERN PetscErrorCode ReLCPSetFromOptions(ReLCP lcp);
+PETSC_EXTERN PetscErrorCode ReLCPSetUp(ReLCP lcp);
+PETSC_EXTERN PetscErrorCode ReLCPView(ReLCP lcp, PetscViewer viewer);
+PETSC_EXTERN PetscErrorCode ReLCPDestroy(ReLCP *lcp);
+
+PETSC_EXTERN PetscErrorCode ReLCPSetOverlapTolerance(ReLCP lcp, PetscReal tol);
+PETSC_EXTERN PetscErrorCode ReLCPGetOverlapTolerance(ReLCP lcp, PetscReal *tol);
+PETSC_EXTERN PetscErrorCode ReLCPSetLimits(ReLCP lcp, PetscInt max_recursions, PetscInt max_retries);
+PETSC_EXTERN PetscErrorCode ReLCPSetTaoType(ReLCP lcp, TaoType type);
+PETSC_EXTERN PetscErrorCode ReLCPSetWarmStart(ReLCP lcp, PetscBool warm);
+PETSC_EXTERN PetscErrorCode ReLCPSetErrorIfNotConverged(ReLCP lcp, PetscBool raise);
+
+PETSC_EXTERN PetscErrorCode ReLCPStep(ReLCP lcp, PetscReal dt);
+PETSC_EXTERN PetscErrorCode ReLCPFinish(ReLCP lcp);
+PETSC_EXTERN PetscErrorCode ReLCPSolve(ReLCP lcp, Mat W, Vec free_motion, Vec motion);
+
+PETSC_EXTERN PetscErrorCode ReLCPGetConvergedReason(ReLCP lcp, ReLCPConvergedReason *reason);
+PETSC_EXTERN PetscErrorCode ReLCPGetConvergedReasonString(ReLCP lcp, const char *text[]);
+PETSC_EXTERN PetscErrorCode ReLCPGetStatistics(ReLCP lcp, const ReLCPStatistics **statistics);
+PETSC_EXTERN PetscErrorCode ReLCPGetOperators(ReLCP lcp, Mat *D, Mat *W, Mat *A);
+PETSC_EXTERN PetscErrorCode ReLCPGetForces(ReLCP lcp, Vec *forces);
+
+PETSC_EXTERN PetscErrorCode ReLCPMonitorSet(ReLCP lcp, ReLCPMonitorFn *monitor, void *context);
+PETSC_EXTERN PetscErrorCode ReLCPMonitorCancel(ReLCP lcp);
+
+#endif

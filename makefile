@@ -1,0 +1,106 @@
+# make         build the library, the program and the tutorials
+# make test    set up, build and test
+# make demo    set up, build and run a small compaction
+# make bench   time the solvers side by side
+# make lint    run the formatter check and the linters
+
+BUILD    ?= build
+OPTFLAGS ?= -O3 -g
+CONFIG   := $(BUILD)/petsc.mk
+
+# Rewritten only when it changes, so that another PETSc or other flags rebuild everything.
+$(shell mkdir -p $(BUILD); { scripts/find-petsc.sh; echo '# $(OPTFLAGS) $(CFLAGS) $(LDFLAGS)'; } > $(CONFIG).$$$$; \
+  cmp -s $(CONFIG).$$$$ $(CONFIG) && rm $(CONFIG).$$$$ || mv $(CONFIG).$$$$ $(CONFIG))
+include $(CONFIG)
+
+ifeq ($(origin CC),default)
+CC := $(PETSC_CC)
+endif
+MPIEXEC ?= $(PETSC_MPIEXEC)
+PYTHON  ?= $(shell scripts/find-python.sh)
+
+SOURCE_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(PETSC_CFLAGS)))
+COMPILE = $(CC) $(SOURCE_FLAGS) -Wall -Wextra -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=fast $(OPTFLAGS) $(CFLAGS) -MMD -MP
+LIBS    = $(LDFLAGS) $(PETSC_LIBS) -lm -ldl
+USE_LIB = -L$(BUILD)/lib -lrelcp -Wl,-rpath,'$$ORIGIN/../lib'
+
+LIBRARY    := $(BUILD)/lib/librelcp.so
+OBJECTS    := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/tools/%,$(wildcard src/*/*.c src/*/*/*.c)))
+TUTORIALS  := $(patsubst examples/tutorials/%.c,$(BUILD)/examples/%,$(wildcard examples/tutorials/*.c))
+SUPPORT    := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/yield.c,$(wildcard tests/support/*.c)))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
+C_FILES    := $(shell find include src examples tests -name '*.[ch]')
+RUN_PYTHON  = RELCP_BUILD=$(abspath $(BUILD)) MPIEXEC='$(MPIEXEC)' PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
+
+.PHONY: all have-petsc setup test test-programs run-tests demo run-demo bench run-bench lint format clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(LIBRARY) $(BUILD)/bin/relcp $(TUTORIALS)
+
+have-petsc:
+ifndef PETSC_VERSION
+	@echo "PETSc was not found through PETSC_DIR/PETSC_ARCH or pkg-config. 'make setup' installs it." >&2; exit 1
+endif
+
+$(BUILD)/obj/%.o: %.c $(CONFIG) | have-petsc
+	@mkdir -p $(@D); echo "  CC    $<"
+	@$(COMPILE) -fPIC -fvisibility=hidden -c $< -o $@
+
+$(LIBRARY): $(OBJECTS)
+	@mkdir -p $(@D); echo "  LINK  $@"
+	@$(COMPILE) -shared $^ -o $@ $(LIBS)
+
+$(BUILD)/bin/%: $(BUILD)/obj/src/tools/%.o $(LIBRARY)
+	@mkdir -p $(@D); echo "  LINK  $@"
+	@$(COMPILE) $< -o $@ $(USE_LIB) $(LIBS)
+
+$(BUILD)/examples/%: $(BUILD)/obj/examples/tutorials/%.o $(LIBRARY)
+	@mkdir -p $(@D); echo "  LINK  $@"
+	@$(COMPILE) $< -o $@ $(USE_LIB) $(LIBS)
+
+# Unit tests link the objects, because they also call functions that the library hides.
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT) $(OBJECTS)
+	@mkdir -p $(@D); echo "  LINK  $@"
+	@$(COMPILE) $^ -o $@ $(LIBS)
+
+$(BUILD)/tests/yield.so: tests/support/yield.c | have-petsc
+	@mkdir -p $(@D)
+	@$(CC) -O2 -Wall -Wextra -shared -fPIC -Wl,--as-needed $< -o $@ -ldl
+
+setup:
+	@scripts/setup.sh petsc python
+
+# These start make again, so that it sees a PETSc that the set-up has just installed.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+test demo bench: setup
+	@$(MAKE) --no-print-directory $(JOBS) run-$(@:test=tests)
+
+test-programs: all $(UNIT_TESTS) $(BUILD)/tests/yield.so
+
+run-tests: test-programs
+	@$(RUN_PYTHON) tests/run.py $(TESTS)
+
+run-demo: all
+	@mkdir -p $(BUILD)/demo
+	$(BUILD)/examples/compaction -relcp_overwrite -relcp_final $(BUILD)/demo/final.csv \
+	  -relcp_stats $(BUILD)/demo/steps.csv -relcp_trajectory $(BUILD)/demo/compaction.vtkhdf -relcp_trajectory_interval 20
+
+run-bench: all
+	@$(RUN_PYTHON) examples/benchmarks/run.py $(BENCH)
+
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(CC) -show)))
+lint: have-petsc
+	@clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell getconf _NPROCESSORS_ONLN) -I{} \
+	  clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(MPI_INCLUDES) -fno-caret-diagnostics
+	flake8
+	mypy --cache-dir $(BUILD)/mypy
+
+format:
+	@clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(addprefix $(BUILD)/,obj lib bin examples tests demo)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,99 @@
+/* The checks and defaults that every body goes through, whether a file, a call or the application made it. */
+#include <relcp/private/bodies.h>
+
+static bool AllFinite(const double values[], int count)
+{
+  for (int k = 0; k < count; k++)
+    if (!isfinite(values[k])) return false;
+  return true;
+}
+
+static void CheckBody(const Bodies *bodies, const Fields *fields, int i, char message[MESSAGE_SIZE])
+{
+  const long long  id = fields->id[i];
+  const ReLCPShape shape = (ReLCPShape)fields->shape[i];
+  const char      *why;
+  Solid            solid;
+
+  if ((unsigned)shape >= SHAPE_COUNT) {
+    snprintf(message, MESSAGE_SIZE, "Body %lld: %d is not a shape", id, (int)shape);
+    return;
+  }
+  const int bad = ShapeFindBadSize(shape, fields->size[i], &why);
+
+  if (bad >= 0)
+    snprintf(message, MESSAGE_SIZE, "Body %lld: %s: %g %s", id, size_names[shape][bad], fields->size[i][bad], why);
+  else if (!isfinite(Norm(fields->x[i])) || !AllFinite(fields->q[i], 4) || !AllFinite(fields->v[i], 3) ||
+           !AllFinite(fields->w[i], 3) || !AllFinite(fields->force[i], 3))
+    snprintf(message, MESSAGE_SIZE, "Body %lld: its pose, velocity or force is not finite", id);
+  else if (!(fields->mass[i] >= 0 && isfinite(fields->mass[i])))
+    snprintf(message, MESSAGE_SIZE, "Body %lld: mass: %g is not positive", id, fields->mass[i]);
+  FieldsSolid(fields, i, &solid);
+  for (int k = 0; k < 3 && !message[0] && !fields->fixed[i]; k++) {
+    /* A body that turns only about z keeps its extent along z. */
+    const double period = bodies->box.period[k];
+    double       arm[3];
+    const double extent =
+        2 * (k == 2 && bodies->planar ? SolidSupport(&solid, (double[3]){0, 0, 1}, arm) : SolidOuterRadius(&solid));
+
+    if (period > 0 && extent > period * (1 + 1e-12))
+      snprintf(
+          message, MESSAGE_SIZE,
+          "Body %lld is %g long, so it could touch its own image across the period of %g along %c; enlarge -relcp_box",
+          id, extent, period, "xyz"[k]);
+  }
+}
+
+static void NormalizeOrientation(double q[4])
+{
+  const double largest = Max(Max(fabs(q[0]), fabs(q[1])), Max(fabs(q[2]), fabs(q[3])));
+
+  if (largest == 0) q[0] = 1;
+  for (int k = 0; k < 4 && largest > 0 && (largest < 1e-100 || largest > 1e100); k++) q[k] /= largest;
+  QuatNormalize(q);
+}
+
+static PetscErrorCode RefuseRepeatedIds(MPI_Comm comm, int count, const PlacedId ids[])
+{
+  PlacedId  first, repeat;
+  PetscBool found;
+
+  PetscFunctionBegin;
+  PetscCall(FindRepeatedId(comm, count, ids, &found, &first, &repeat));
+  PetscCheck(!found, comm, PETSC_ERR_USER_INPUT, "Two bodies have the id %lld", (long long)repeat.id);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BodiesAdopt(Bodies *bodies, double density, double *smallest_diameter, PetscInt64 *count)
+{
+  char      message[MESSAGE_SIZE] = "";
+  Fields    fields;
+  PlacedId *ids;
+
+  PetscFunctionBegin;
+  *smallest_diameter = INFINITY;
+  PetscCall(FieldsGet(bodies->swarm, &fields));
+  PetscCall(PetscMalloc1(fields.count + 1, &ids));
+  for (int i = 0; i < fields.count && !message[0]; i++) {
+    Solid solid;
+
+    NormalizeOrientation(fields.q[i]);
+    CheckBody(bodies, &fields, i, message);
+    if (message[0]) break;
+    BoxWrap(&bodies->box, fields.x[i], fields.image[i]);
+    FieldsSolid(&fields, i, &solid);
+    if (fields.mass[i] == 0) fields.mass[i] = density * SolidVolume(&solid);
+    *smallest_diameter = Min(*smallest_diameter, 2 * SolidInnerRadius(&solid));
+    ids[i] = (PlacedId){fields.id[i], 0};
+  }
+  PetscCall(FieldsRestore(bodies->swarm, &fields));
+  PetscErrorCode refusal = MessageRaise(bodies->comm, PETSC_ERR_USER_INPUT, message);
+
+  if (!refusal) refusal = RefuseRepeatedIds(bodies->comm, fields.count, ids);
+  PetscCall(PetscFree(ids));
+  PetscCall(refusal);
+  *count = fields.count;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, count, 1, MPIU_INT64, MPI_SUM, bodies->comm));
+  PetscCall(Reduce(bodies->comm, MPI_MIN, 1, smallest_diameter));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,173 @@
+#include <relcp/private/swarm.h>
+
+/* PETSc 3.18 clears all spare points whenever one is added or removed, so few are better than many. */
+enum { SPARE_POINTS = 64 };
+
+static const struct {
+  const char   *name;
+  PetscInt      components;
+  PetscDataType type;
+  size_t        member;
+} field_table[] = {
+    {RELCP_FIELD_ID, 1, PETSC_INT64, offsetof(Fields, id)},
+    {RELCP_FIELD_SHAPE, 1, PETSC_INT, offsetof(Fields, shape)},
+    {RELCP_FIELD_SIZE, 3, PETSC_REAL, offsetof(Fields, size)},
+    {RELCP_FIELD_POSITION, 3, PETSC_REAL, offsetof(Fields, x)},
+    {RELCP_FIELD_IMAGE, 3, PETSC_INT, offsetof(Fields, image)},
+    {RELCP_FIELD_ORIENTATION, 4, PETSC_REAL, offsetof(Fields, q)},
+    {RELCP_FIELD_VELOCITY, 3, PETSC_REAL, offsetof(Fields, v)},
+    {RELCP_FIELD_ANGULAR_VELOCITY, 3, PETSC_REAL, offsetof(Fields, w)},
+    {RELCP_FIELD_FORCE, 3, PETSC_REAL, offsetof(Fields, force)},
+    {RELCP_FIELD_MASS, 1, PETSC_REAL, offsetof(Fields, mass)},
+    {RELCP_FIELD_FIXED, 1, PETSC_INT, offsetof(Fields, fixed)},
+    {RELCP_FIELD_CONTACT_FORCE, 3, PETSC_REAL, offsetof(Fields, contact_force)},
+    {RELCP_FIELD_STRESS, 9, PETSC_REAL, offsetof(Fields, stress)},
+};
+enum { FIELD_COUNT = PETSC_STATIC_ARRAY_LENGTH(field_table) };
+
+/*@
+  ReLCPSwarmRegisterFields - Registers the fields of a body on a swarm that the application is building
+
+  Collective
+
+  Call it between `DMSwarmInitializeFieldRegister()` and `DMSwarmFinalizeFieldRegister()` on a `DMSWARM_BASIC` swarm.
+
+.seealso: `ReLCPSetSwarm()`
+@*/
+PetscErrorCode ReLCPSwarmRegisterFields(DM swarm)
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(swarm, DM_CLASSID, 1);
+  for (int k = 0; k < FIELD_COUNT; k++)
+    PetscCall(
+        DMSwarmRegisterPetscDatatypeField(swarm, field_table[k].name, field_table[k].components, field_table[k].type));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FieldsGet(DM swarm, Fields *fields)
+{
+  PetscInt count;
+
+  PetscFunctionBegin;
+  PetscCall(DMSwarmGetLocalSize(swarm, &count));
+  *fields = (Fields){.count = (int)PetscMax(count, 0)};
+  for (int k = 0; k < FIELD_COUNT; k++)
+    PetscCall(
+        DMSwarmGetField(swarm, field_table[k].name, NULL, NULL, (void **)((char *)fields + field_table[k].member)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FieldsRestore(DM swarm, Fields *fields)
+{
+  PetscFunctionBegin;
+  for (int k = 0; k < FIELD_COUNT; k++)
+    PetscCall(
+        DMSwarmRestoreField(swarm, field_table[k].name, NULL, NULL, (void **)((char *)fields + field_table[k].member)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void FieldsRead(const Fields *fields, int i, ReLCPBody *body)
+{
+  *body = (ReLCPBody){.id = fields->id[i], .shape = (ReLCPShape)fields->shape[i], .mass = fields->mass[i]};
+  body->fixed = fields->fixed[i] ? PETSC_TRUE : PETSC_FALSE;
+  Copy(fields->size[i], body->size);
+  Copy(fields->x[i], body->position);
+  memcpy(body->orientation, fields->q[i], sizeof(body->orientation));
+  Copy(fields->v[i], body->velocity);
+  Copy(fields->w[i], body->angular_velocity);
+  Copy(fields->force[i], body->force);
+}
+
+void FieldsWrite(const Fields *fields, int i, const ReLCPBody *body)
+{
+  fields->id[i] = body->id;
+  fields->shape[i] = body->shape;
+  fields->mass[i] = body->mass;
+  fields->fixed[i] = body->fixed ? 1 : 0;
+  Copy(body->size, fields->size[i]);
+  Copy(body->position, fields->x[i]);
+  memcpy(fields->q[i], body->orientation, sizeof(body->orientation));
+  Copy(body->velocity, fields->v[i]);
+  Copy(body->angular_velocity, fields->w[i]);
+  Copy(body->force, fields->force[i]);
+}
+
+void FieldsSolid(const Fields *fields, int i, Solid *solid)
+{
+  solid->shape = (ReLCPShape)fields->shape[i];
+  Copy(fields->size[i], solid->size);
+  Copy(fields->x[i], solid->x);
+  memcpy(solid->q, fields->q[i], sizeof(solid->q));
+  SolidPrepare(solid);
+}
+
+PetscErrorCode UserFieldsAdd(UserFields *user, const char *name)
+{
+  PetscFunctionBegin;
+  for (int k = 0; k < user->count; k++)
+    if (!strcmp(user->names[k], name)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(Resize(&user->names, sizeof(char *), user->count, user->count + 1));
+  PetscCall(PetscStrallocpy(name, &user->names[user->count++]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode UserFieldsDestroy(UserFields *user)
+{
+  PetscFunctionBegin;
+  for (int k = 0; k < user->count; k++) PetscCall(PetscFree(user->names[k]));
+  PetscCall(PetscFree(user->names));
+  user->count = 0;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SwarmCreate(MPI_Comm comm, const UserFields *user, DM *swarm)
+{
+  PetscFunctionBegin;
+  PetscCall(DMCreate(comm, swarm));
+  PetscCall(DMSetType(*swarm, DMSWARM));
+  PetscCall(DMSetDimension(*swarm, 3));
+  PetscCall(DMSwarmSetType(*swarm, DMSWARM_BASIC));
+  PetscCall(DMSwarmInitializeFieldRegister(*swarm));
+  PetscCall(ReLCPSwarmRegisterFields(*swarm));
+  for (int k = 0; k < user->count; k++)
+    PetscCall(DMSwarmRegisterPetscDatatypeField(*swarm, user->names[k], 1, PETSC_REAL));
+  PetscCall(DMSwarmFinalizeFieldRegister(*swarm));
+  PetscCall(SwarmResize(*swarm, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* PETSc cannot list a swarm's fields, so this asks for one and catches the error. */
+PetscErrorCode SwarmHasField(DM swarm, const char *name, PetscInt components, PetscDataType type, PetscBool *has)
+{
+  PetscInt      found_components;
+  PetscDataType found_type;
+  void         *data;
+
+  PetscFunctionBegin;
+  PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
+  const PetscErrorCode missing = DMSwarmGetField(swarm, name, &found_components, &found_type, &data);
+
+  PetscCall(PetscPopErrorHandler());
+  *has = !missing && found_components == components && found_type == type ? PETSC_TRUE : PETSC_FALSE;
+  if (!missing) PetscCall(DMSwarmRestoreField(swarm, name, NULL, NULL, &data));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SwarmResize(DM swarm, int count)
+{
+  PetscFunctionBegin;
+  PetscCall(DMSwarmSetLocalSizes(swarm, count, SPARE_POINTS));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* PETSc zeroes the points that a swarm gains. */
+PetscErrorCode SwarmGrow(DM swarm, int count, int *first)
+{
+  PetscInt old;
+
+  PetscFunctionBegin;
+  PetscCall(DMSwarmGetLocalSize(swarm, &old));
+  *first = (int)PetscMax(old, 0);
+  PetscCall(SwarmResize(swarm, *first + count));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

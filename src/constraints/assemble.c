@@ -1,0 +1,176 @@
+/* The entries of D: as AIJ matrices, and as the diagonal of D'WD. */
+#include <relcp/private/operators.h>
+
+/* `starts` holds the first global unknown of each body, or is NULL to leave the pair rows out. */
+static PetscErrorCode AssembleRows(const Jacobian *J, PetscInt unknowns, const PetscInt starts[], Mat *transpose)
+{
+  const Rows     *rows = &J->rows;
+  const RowEntry *entries = rows->entries.items;
+  PetscInt       *near, *far, first;
+
+  PetscFunctionBegin;
+  PetscCall(PetscCalloc2(rows->count + 1, &near, rows->count + 1, &far));
+  for (int e = 0; e < rows->entries.count; e++) near[entries[e].row]++;
+  for (int r = 0; r < rows->count; r++) {
+    const PetscInt length = near[r] + (starts ? 2 * MOTION : 0);
+
+    near[r] = PetscMin(length, unknowns);
+    far[r] = PetscMin(length, rows->unknowns - unknowns);
+  }
+  PetscCall(MatCreateAIJ(J->comm, rows->count, unknowns, PETSC_DETERMINE, PETSC_DETERMINE, 0, near, 0, far, transpose));
+  PetscCall(PetscFree2(near, far));
+  PetscCall(MatGetOwnershipRange(*transpose, &first, NULL));
+  for (int e = 0; e < rows->entries.count; e++)
+    PetscCall(MatSetValue(*transpose, first + entries[e].row, entries[e].column, entries[e].value, ADD_VALUES));
+  for (int r = 0; starts && r < rows->count; r++) {
+    for (int side = 0; side < 2; side++) {
+      const int      body = side ? rows->link[r].b : rows->link[r].a;
+      const PetscInt row = first + r;
+      PetscInt       columns[MOTION];
+      double         values[MOTION];
+
+      if (body < 0) continue;
+      for (int k = 0; k < MOTION; k++) columns[k] = starts[body] + k;
+      Scale(side ? 1 : -1, rows->pair[r].n, values);
+      Scale(side ? 1 : -1, rows->pair[r].torque[side], values + 3);
+      PetscCall(MatSetValues(*transpose, 1, &row, MOTION, columns, values, ADD_VALUES));
+    }
+  }
+  PetscCall(MatAssemblyBegin(*transpose, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(*transpose, MAT_FINAL_ASSEMBLY));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode JacobianAssembleEntries(const Jacobian *J, PetscInt local_unknowns, Mat *transpose)
+{
+  PetscFunctionBegin;
+  PetscCall(AssembleRows(J, local_unknowns, NULL, transpose));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode JacobianAssembleTranspose(const Jacobian *J, Mat *transpose)
+{
+  PetscInt first, end, *starts = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(MatGetOwnershipRange(J->D, &first, &end));
+  if (J->bodies) {
+    PetscCall(PetscMalloc1(J->bodies->total + 1, &starts));
+    for (int i = 0; i < J->bodies->owned; i++) starts[i] = first + MOTION * i;
+    PetscCall(HaloShare(J->bodies, HALO_INDEX, starts));
+  }
+  PetscCall(AssembleRows(J, end - first, starts, transpose));
+  PetscCall(PetscFree(starts));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* W's blocks for all bodies, ghosts included. Free `copy` afterwards. */
+static PetscErrorCode ShareMobility(const Jacobian *J, Mat W, const Mobility **blocks, Mobility **copy)
+{
+  PetscFunctionBegin;
+  *copy = NULL;
+  PetscCall(MobilityGetBlocks(W, blocks));
+  PetscCheck(*blocks, J->comm, PETSC_ERR_SUP, "Contact rows need the block-diagonal mobility");
+  if (!J->bodies->halo.sf) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscMalloc1(J->bodies->total + 1, copy));
+  PetscCall(PetscArraycpy(*copy, *blocks, J->bodies->owned));
+  PetscCall(HaloShare(J->bodies, HALO_NINE, *copy));
+  *blocks = *copy;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* row' W row */
+static double OwnMobility(const Mobility blocks[], Link link, const PairRow *row)
+{
+  double sum = 0, move[3], turn[3];
+
+  for (int side = 0; side < 2; side++) {
+    const int body = side ? link.b : link.a;
+
+    if (body < 0) continue;
+    MobilityApply(&blocks[body], row->n, row->torque[side], move, turn);
+    sum += Dot(row->n, move) + Dot(row->torque[side], turn);
+  }
+  return sum;
+}
+
+static PetscErrorCode AddPairDiagonal(const Jacobian *J, Mat W, Vec diagonal)
+{
+  const Mobility *blocks;
+  Mobility       *copy;
+  double         *d;
+
+  PetscFunctionBegin;
+  PetscCall(ShareMobility(J, W, &blocks, &copy));
+  PetscCall(VecGetArray(diagonal, &d));
+  for (int r = 0; r < J->rows.count; r++) d[r] += OwnMobility(blocks, J->rows.link[r], &J->rows.pair[r]);
+  PetscCall(VecRestoreArray(diagonal, &d));
+  PetscCall(PetscFree(copy));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode JacobianHandOver(Jacobian *J, Mat W)
+{
+  Rows           *rows = &J->rows;
+  const Mobility *blocks;
+  Mobility       *copy;
+
+  PetscFunctionBegin;
+  if (!J->bodies) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ListCheck(&rows->handovers));
+  PetscCall(ShareMobility(J, W, &blocks, &copy));
+  for (int k = 0; k < rows->handovers.count; k++) {
+    const Handover handover = ((const Handover *)rows->handovers.items)[k];
+    const PairRow *from = &rows->pair[handover.from];
+    PairRow        change = rows->pair[handover.to];
+
+    AddScaled(change.n, -1, from->n, change.n);
+    for (int side = 0; side < 2; side++) AddScaled(change.torque[side], -1, from->torque[side], change.torque[side]);
+    const double curvature = OwnMobility(blocks, rows->link[handover.to], &change), all = rows->force[handover.from];
+    const double moved = handover.depth < curvature * all ? handover.depth / curvature : all;
+
+    rows->force[handover.from] -= moved;
+    rows->force[handover.to] += moved;
+  }
+  rows->handovers.count = 0;
+  PetscCall(PetscFree(copy));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SparseDiagonal(const Jacobian *J, Mat W, Vec diagonal)
+{
+  Mat       squares;
+  Vec       mobility;
+  PetscBool has_diagonal;
+  PetscInt  unknowns;
+  Jacobian  squared = {.comm = J->comm, .rows = J->rows};
+  RowEntry *entries;
+
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc1(J->rows.entries.count + 1, &entries));
+  for (int e = 0; e < J->rows.entries.count; e++) {
+    entries[e] = ((const RowEntry *)J->rows.entries.items)[e];
+    entries[e].value *= entries[e].value;
+  }
+  squared.rows.entries.items = entries;
+  PetscCall(MatGetLocalSize(W, &unknowns, NULL));
+  PetscCall(JacobianAssembleEntries(&squared, unknowns, &squares));
+  PetscCall(MatCreateVecs(W, NULL, &mobility));
+  PetscCall(MatHasOperation(W, MATOP_GET_DIAGONAL, &has_diagonal));
+  if (has_diagonal) PetscCall(MatGetDiagonal(W, mobility));
+  else PetscCall(VecSet(mobility, 1));
+  PetscCall(MatMult(squares, mobility, diagonal));
+  PetscCall(VecDestroy(&mobility));
+  PetscCall(MatDestroy(&squares));
+  PetscCall(PetscFree(entries));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode JacobianDiagonal(const Jacobian *J, Mat W, Vec diagonal)
+{
+  PetscFunctionBegin;
+  if (J->sparse) PetscCall(SparseDiagonal(J, W, diagonal));
+  else PetscCall(VecSet(diagonal, 0));
+  if (J->bodies) PetscCall(AddPairDiagonal(J, W, diagonal));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,157 @@
+/* The operator A of the QP. */
+#include <relcp/private/operators.h>
+
+static void MoveChunk(Chunk chunk, void *context)
+{
+  const Delassus *delassus = context;
+  const Jacobian *J = delassus->jacobian;
+
+  J->kernels->move(chunk.end - chunk.begin, delassus->blocks + chunk.begin, J->slots + chunk.begin);
+}
+
+static PetscErrorCode MatMult_Delassus(Mat A, Vec x, Vec y)
+{
+  Delassus *delassus;
+
+  PetscFunctionBegin;
+  PetscCall(MatShellGetContext(A, &delassus));
+  const Jacobian *J = delassus->jacobian;
+
+  if (delassus->blocks) {
+    PetscCall(JacobianScatter(J, delassus->scaled, x));
+    ForChunks(J->bodies->owned, J->chunks, MoveChunk, delassus);
+    PetscCall(JacobianGather(J, delassus->scaled, y));
+  } else {
+    PetscCall(VecPointwiseMult(y, delassus->scale, x));
+    PetscCall(MatMult(J->D, y, delassus->push));
+    PetscCall(MatMult(delassus->W, delassus->push, delassus->motion));
+    PetscCall(MatMultTranspose(J->D, delassus->motion, y));
+    PetscCall(VecPointwiseMult(y, delassus->scale, y));
+  }
+  if (delassus->shifted) {
+    PetscCall(VecPointwiseMult(delassus->work, delassus->shift, x));
+    PetscCall(VecAXPY(y, 1, delassus->work));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatGetDiagonal_Delassus(Mat A, Vec diagonal)
+{
+  const Delassus *delassus;
+
+  PetscFunctionBegin;
+  PetscCall(MatShellGetContext(A, &delassus));
+  PetscCall(VecWAXPY(diagonal, 1, delassus->diagonal, delassus->shift));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* BQPIP adds its barrier to the diagonal and then assembles, which would make a plain MatShell forget it. */
+static PetscErrorCode MatDiagonalSet_Delassus(Mat A, Vec values, InsertMode mode)
+{
+  Delassus *delassus;
+
+  PetscFunctionBegin;
+  PetscCall(MatShellGetContext(A, &delassus));
+  if (mode == ADD_VALUES) PetscCall(VecAXPY(delassus->shift, 1, values));
+  else PetscCall(VecWAXPY(delassus->shift, -1, delassus->diagonal, values));
+  delassus->shifted = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateShell(Delassus *delassus, Vec like)
+{
+  PetscInt size;
+
+  PetscFunctionBegin;
+  PetscCall(VecGetLocalSize(like, &size));
+  PetscCall(
+      MatCreateShell(delassus->jacobian->comm, size, size, PETSC_DETERMINE, PETSC_DETERMINE, delassus, &delassus->A));
+  PetscCall(MatShellSetManageScalingShifts(delassus->A));
+  PetscCall(MatShellSetOperation(delassus->A, MATOP_MULT, (MatOperationFn)MatMult_Delassus));
+  PetscCall(MatShellSetOperation(delassus->A, MATOP_MULT_TRANSPOSE, (MatOperationFn)MatMult_Delassus));
+  PetscCall(MatShellSetOperation(delassus->A, MATOP_GET_DIAGONAL, (MatOperationFn)MatGetDiagonal_Delassus));
+  PetscCall(MatShellSetOperation(delassus->A, MATOP_DIAGONAL_SET, (MatOperationFn)MatDiagonalSet_Delassus));
+  PetscCall(MatSetOption(delassus->A, MAT_SYMMETRIC, PETSC_TRUE));
+  PetscCall(VecDuplicate(like, &delassus->scale));
+  PetscCall(VecDuplicate(like, &delassus->shift));
+  PetscCall(VecDuplicate(like, &delassus->diagonal));
+  PetscCall(VecDuplicate(like, &delassus->work));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ScalePairRows(Delassus *delassus)
+{
+  const Rows   *rows = &delassus->jacobian->rows;
+  const double *scale;
+
+  PetscFunctionBegin;
+  if (delassus->capacity <= rows->count) {
+    delassus->capacity = rows->capacity + 1;
+    PetscCall(Resize(&delassus->scaled, sizeof(PairRow), 0, delassus->capacity));
+  }
+  PetscCall(VecGetArrayRead(delassus->scale, &scale));
+  for (int r = 0; r < rows->count; r++) {
+    Scale(scale[r], rows->pair[r].n, delassus->scaled[r].n);
+    for (int side = 0; side < 2; side++) Scale(scale[r], rows->pair[r].torque[side], delassus->scaled[r].torque[side]);
+  }
+  delassus->scaled[rows->count] = (PairRow){0};
+  PetscCall(VecRestoreArrayRead(delassus->scale, &scale));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Assemble(Delassus *delassus, Vec scale, Vec shift)
+{
+  Mat D, W;
+
+  PetscFunctionBegin;
+  PetscCall(MatDestroy(&delassus->A));
+  PetscCall(MatConvert(delassus->jacobian->D, MATAIJ, MAT_INITIAL_MATRIX, &D));
+  PetscCall(MatConvert(delassus->W, MATAIJ, MAT_INITIAL_MATRIX, &W));
+  PetscCall(MatPtAP(W, D, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &delassus->A));
+  PetscCall(MatProductClear(delassus->A));
+  PetscCall(MatDiagonalScale(delassus->A, scale, scale));
+  PetscCall(MatSetOption(delassus->A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  PetscCall(MatDiagonalSet(delassus->A, shift, ADD_VALUES));
+  PetscCall(MatDestroy(&D));
+  PetscCall(MatDestroy(&W));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec scale, Vec diagonal, Vec shift,
+                              bool assembled)
+{
+  double largest_shift;
+
+  PetscFunctionBegin;
+  delassus->jacobian = J;
+  delassus->W = W;
+  if (assembled) {
+    PetscCall(Assemble(delassus, scale, shift));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  if (!delassus->A) PetscCall(CreateShell(delassus, scale));
+  PetscCall(VecCopy(scale, delassus->scale));
+  PetscCall(VecCopy(diagonal, delassus->diagonal));
+  PetscCall(VecCopy(shift, delassus->shift));
+  PetscCall(VecNorm(shift, NORM_INFINITY, &largest_shift));
+  delassus->shifted = largest_shift > 0;
+  delassus->blocks = NULL;
+  if (J->bodies && !J->sparse) PetscCall(MobilityGetBlocks(W, &delassus->blocks));
+  if (delassus->blocks) PetscCall(ScalePairRows(delassus));
+  else if (!delassus->push) PetscCall(MatCreateVecs(W, &delassus->push, &delassus->motion));
+  PetscCall(PetscObjectStateIncrease((PetscObject)delassus->A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DelassusDestroy(Delassus *delassus)
+{
+  Vec *vecs[] = {&delassus->scale, &delassus->shift, &delassus->diagonal,
+                 &delassus->work,  &delassus->push,  &delassus->motion};
+
+  PetscFunctionBegin;
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(vecs); k++) PetscCall(VecDestroy(vecs[k]));
+  PetscCall(MatDestroy(&delassus->A));
+  PetscCall(PetscFree(delassus->scaled));
+  delassus->capacity = 0;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

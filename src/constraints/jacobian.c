@@ -1,0 +1,192 @@
+/* The matrix-free D. */
+#include <relcp/private/operators.h>
+
+/* Slot -1 stands for walls. Each thread also has a scratch slot, two apart so that none shares a cache line. */
+enum { SCRATCH_SLOTS = 2 * MAX_CHUNKS + 2 };
+
+typedef struct {
+  const Jacobian *jacobian;
+  const PairRow  *pair;
+  const double   *x;
+  double         *y;
+} Pass;
+
+static int ScratchSlot(int chunk)
+{
+  return -3 - 2 * chunk;
+}
+
+static void ScatterChunk(Chunk chunk, void *context)
+{
+  const Pass     *pass = context;
+  const Jacobian *J = pass->jacobian;
+  const bool      split = J->chunks > 1;
+  const Link     *links = split ? (const Link *)J->chunk_links.items + J->chunk_start[chunk.index] : J->rows.link;
+  const int       count = split ? J->chunk_start[chunk.index + 1] - J->chunk_start[chunk.index] : J->rows.count;
+
+  memset(J->slots + chunk.begin, 0, sizeof(Slot) * (size_t)(chunk.end - chunk.begin));
+  J->kernels->scatter(count, links, pass->pair, pass->x, J->slots);
+  J->slots[split ? ScratchSlot(chunk.index) : -1] = (Slot){0};
+}
+
+PetscErrorCode JacobianScatter(const Jacobian *J, const PairRow pair[], Vec x)
+{
+  Pass pass = {.jacobian = J, .pair = pair};
+
+  PetscFunctionBegin;
+  PetscCall(VecGetArrayRead(x, &pass.x));
+  ForChunks(J->bodies->total, J->chunks, ScatterChunk, &pass);
+  PetscCall(VecRestoreArrayRead(x, &pass.x));
+  PetscCall(HaloCollect(J->bodies, HALO_SLOT, J->slots));
+  PetscCall(PetscLogFlops(21.0 * J->rows.count));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void GatherChunk(Chunk chunk, void *context)
+{
+  const Pass     *pass = context;
+  const Jacobian *J = pass->jacobian;
+
+  if (chunk.end > chunk.begin)
+    J->kernels->gather(chunk.end - chunk.begin, J->rows.link + chunk.begin, pass->pair + chunk.begin, J->slots,
+                       pass->y + chunk.begin);
+}
+
+PetscErrorCode JacobianGather(const Jacobian *J, const PairRow pair[], Vec y)
+{
+  Pass pass = {.jacobian = J, .pair = pair};
+
+  PetscFunctionBegin;
+  PetscCall(HaloShare(J->bodies, HALO_SLOT, J->slots));
+  PetscCall(VecGetArrayWrite(y, &pass.y));
+  ForChunks(J->rows.count, ChunkCount(J->rows.count, GRAIN_ARITHMETIC), GatherChunk, &pass);
+  PetscCall(VecRestoreArrayWrite(y, &pass.y));
+  PetscCall(PetscLogFlops(20.0 * J->rows.count));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatMult_Jacobian(Mat D, Vec forces, Vec push)
+{
+  const Jacobian *J;
+  double(*f)[MOTION];
+
+  PetscFunctionBegin;
+  PetscCall(MatShellGetContext(D, &J));
+  if (J->bodies) {
+    PetscCall(JacobianScatter(J, J->rows.pair, forces));
+    PetscCall(VecGetArrayWrite(push, (double **)&f));
+    for (int i = 0; i < J->bodies->owned; i++) Copy(J->slots[i].linear, f[i]), Copy(J->slots[i].angular, f[i] + 3);
+    PetscCall(VecRestoreArrayWrite(push, (double **)&f));
+  } else PetscCall(VecSet(push, 0));
+  if (J->sparse) PetscCall(MatMultTransposeAdd(J->sparse, forces, push, push));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatMultTranspose_Jacobian(Mat D, Vec motion, Vec gaps)
+{
+  const Jacobian *J;
+  const double(*u)[MOTION];
+
+  PetscFunctionBegin;
+  PetscCall(MatShellGetContext(D, &J));
+  if (J->bodies) {
+    PetscCall(VecGetArrayRead(motion, (const double **)&u));
+    for (int i = 0; i < J->bodies->owned; i++)
+      J->slots[i] = (Slot){{u[i][0], u[i][1], u[i][2]}, {u[i][3], u[i][4], u[i][5]}};
+    PetscCall(VecRestoreArrayRead(motion, (const double **)&u));
+    PetscCall(JacobianGather(J, J->rows.pair, gaps));
+  } else PetscCall(VecSet(gaps, 0));
+  if (J->sparse) PetscCall(MatMultAdd(J->sparse, motion, gaps, gaps));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatConvert_Jacobian(Mat D, MatType type, MatReuse reuse, Mat *converted)
+{
+  const Jacobian *J;
+  Mat             transpose;
+
+  PetscFunctionBegin;
+  PetscCheck(reuse == MAT_INITIAL_MATRIX, PetscObjectComm((PetscObject)D), PETSC_ERR_SUP,
+             "D converts only to a new matrix");
+  PetscCall(MatShellGetContext(D, &J));
+  PetscCall(JacobianAssembleTranspose(J, &transpose));
+  PetscCall(MatTranspose(transpose, MAT_INITIAL_MATRIX, converted));
+  PetscCall(MatDestroy(&transpose));
+  PetscCall(MatConvert(*converted, type, MAT_INPLACE_MATRIX, converted));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Each body gets its terms in the order of the rows, so the sums do not depend on the thread count. */
+static PetscErrorCode SplitLinks(Jacobian *J)
+{
+  PetscFunctionBegin;
+  J->chunks = ChunkCount(J->rows.count, GRAIN_ARITHMETIC);
+  J->chunk_links.count = 0;
+  for (int c = 0; c < J->chunks && J->chunks > 1; c++) {
+    const Chunk range = ChunkOf(J->bodies->total, J->chunks, c);
+
+    for (const Link *link = J->rows.link; link < J->rows.link + J->rows.count; link++) {
+      const bool has_a = link->a >= range.begin && link->a < range.end,
+                 has_b = link->b >= range.begin && link->b < range.end;
+
+      if (has_a || has_b)
+        ListAppend(&J->chunk_links,
+                   &(Link){link->row, has_a ? link->a : ScratchSlot(c), has_b ? link->b : ScratchSlot(c)},
+                   sizeof(Link));
+    }
+    J->chunk_start[c + 1] = J->chunk_links.count;
+  }
+  PetscCall(ListCheck(&J->chunk_links));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReserveSlots(Jacobian *J)
+{
+  PetscFunctionBegin;
+  if (J->slots && J->slot_capacity >= J->bodies->total) PetscFunctionReturn(PETSC_SUCCESS);
+  J->slot_capacity = J->bodies->capacity;
+  PetscCall(PetscFree(J->slot_memory));
+  PetscCall(PetscCalloc((size_t)(J->slot_capacity + SCRATCH_SLOTS + 1) * sizeof(Slot), &J->slot_memory));
+  /* A slot fills exactly one cache line. */
+  J->slots = (Slot *)((char *)J->slot_memory + sizeof(Slot) - (uintptr_t)J->slot_memory % sizeof(Slot)) + SCRATCH_SLOTS;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode JacobianAssemble(Jacobian *J, const Bodies *bodies, PetscInt local_unknowns, bool *resized)
+{
+  PetscInt unknowns = -1, rows = -1;
+
+  PetscFunctionBegin;
+  J->bodies = bodies;
+  if (J->D) PetscCall(MatGetLocalSize(J->D, &unknowns, &rows));
+  double anywhere[2] = {unknowns != local_unknowns || rows != J->rows.count, J->rows.entries.count};
+
+  PetscCall(Reduce(J->comm, MPI_MAX, 2, anywhere));
+  *resized = anywhere[0] > 0;
+  if (*resized) {
+    PetscCall(MatDestroy(&J->D));
+    PetscCall(MatCreateShell(J->comm, local_unknowns, J->rows.count, PETSC_DETERMINE, PETSC_DETERMINE, J, &J->D));
+    PetscCall(MatShellSetOperation(J->D, MATOP_MULT, (MatOperationFn)MatMult_Jacobian));
+    PetscCall(MatShellSetOperation(J->D, MATOP_MULT_TRANSPOSE, (MatOperationFn)MatMultTranspose_Jacobian));
+    PetscCall(MatShellSetOperation(J->D, MATOP_CONVERT, (MatOperationFn)MatConvert_Jacobian));
+  }
+  PetscCall(PetscObjectStateIncrease((PetscObject)J->D));
+  PetscCall(MatDestroy(&J->sparse));
+  if (anywhere[1] > 0) PetscCall(JacobianAssembleEntries(J, local_unknowns, &J->sparse));
+  if (bodies) {
+    PetscCall(ReserveSlots(J));
+    PetscCall(SplitLinks(J));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode JacobianDestroy(Jacobian *J)
+{
+  PetscFunctionBegin;
+  PetscCall(RowsDestroy(&J->rows));
+  PetscCall(MatDestroy(&J->D));
+  PetscCall(MatDestroy(&J->sparse));
+  PetscCall(PetscFree(J->slot_memory));
+  ListFree(&J->chunk_links);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

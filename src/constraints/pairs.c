@@ -1,0 +1,283 @@
+/* The neighbour list. It holds the pairs whose true gap is within their two skins, so it stays valid until some
+   body's surface has advanced by more than its skin. */
+#include <relcp/private/contacts.h>
+#include <relcp/private/grid.h>
+#include <relcp/private/random.h>
+
+typedef struct {
+  PetscInt64 id[2];
+  int        image[3], wall;
+  double     force[SLOTS];
+} Memory;
+
+static int CompareMemories(const void *left, const void *right)
+{
+  return memcmp(left, right, offsetof(Memory, force));
+}
+
+static Memory Remember(const Bodies *bodies, const Pair *pair)
+{
+  Memory memory = {
+      {bodies->body[pair->i].id, pair->j >= 0 ? bodies->body[pair->j].id : 0}, {0}, PetscMin(pair->j, 0), {0}};
+
+  memcpy(memory.image, pair->image, sizeof(memory.image));
+  memcpy(memory.force, pair->force, sizeof(memory.force));
+  return memory;
+}
+
+static const Memory *Recall(const List *memories, const Bodies *bodies, const Pair *pair)
+{
+  const Memory key = Remember(bodies, pair);
+
+  return memories->count ? bsearch(&key, memories->items, (size_t)memories->count, sizeof(key), CompareMemories) : NULL;
+}
+
+static PetscErrorCode SortMemories(List *memories)
+{
+  PetscFunctionBegin;
+  PetscCall(ListCheck(memories));
+  if (memories->count) qsort(memories->items, (size_t)memories->count, sizeof(Memory), CompareMemories);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode PairsRetire(Pairs *pairs, Bodies *bodies, const int ranks[])
+{
+  const Pair *all = pairs->list.items;
+  Memory     *leaving, *arrived;
+  int        *destinations, count = 0;
+
+  PetscFunctionBegin;
+  pairs->memories.count = 0;
+  if (ranks) {
+    PetscCall(PetscMalloc2(pairs->list.count, &leaving, pairs->list.count, &destinations));
+    for (int p = 0; p < pairs->list.count; p++) {
+      if (all[p].force[0] + all[p].force[1] + all[p].force[2] == 0) continue;
+      destinations[count] = ranks[all[p].i];
+      leaving[count++] = Remember(bodies, &all[p]);
+    }
+    PetscCall(Exchange(bodies->comm, count, destinations, sizeof(Memory), leaving, &count, &arrived, NULL));
+    for (int k = 0; k < count; k++) ListAppend(&pairs->memories, &arrived[k], sizeof(Memory));
+    PetscCall(SortMemories(&pairs->memories));
+    PetscCall(PetscFree2(leaving, destinations));
+    PetscCall(PetscFree(arrived));
+  }
+  pairs->list.count = 0;
+  pairs->built = pairs->extended = false;
+  PetscCall(HaloClear(bodies));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void Unwrap(const Bodies *bodies, const Body *body, double x[3])
+{
+  for (int k = 0; k < 3; k++) x[k] = body->solid.x[k] + bodies->box.period[k] * body->image[k];
+}
+
+static double Drift(const Pairs *pairs, const Bodies *bodies, int i)
+{
+  double x[3];
+
+  Unwrap(bodies, &bodies->body[i], x);
+  AddScaled(x, -1, pairs->anchors[i].x, x);
+  return Norm(x) + SolidTurnedSince(&bodies->body[i].solid, pairs->anchors[i].q);
+}
+
+static double Need(const Body *body, const double *motions, int i)
+{
+  return motions ? Max(body->pace, SolidTravel(&body->solid, motions + (size_t)MOTION * i)) : body->pace;
+}
+
+static bool Exceeded(const Pairs *pairs, const Bodies *bodies, const double *motions, double margin)
+{
+  for (int i = 0; pairs->built && i < bodies->owned; i++)
+    if (!(Drift(pairs, bodies, i) + margin * Need(&bodies->body[i], motions, i) <= bodies->body[i].skin)) return true;
+  return !pairs->built;
+}
+
+/* An extended list is out of order and longer than it need be, so it is not kept either. */
+bool PairsExpired(const Pairs *pairs, const Bodies *bodies)
+{
+  return pairs->extended || Exceeded(pairs, bodies, NULL, 1.3);
+}
+
+/* A skin lasts about eight steps, unless that would make it thicker than the body. Returns the fastest body. */
+static int SetSkins(Pairs *pairs, Bodies *bodies, const double *motions)
+{
+  int fastest = 0;
+
+  for (int i = 0; i < bodies->owned; i++) {
+    Body        *body = &bodies->body[i];
+    const double need = Need(body, motions, i);
+
+    body->skin =
+        Max(1.5 * need, Clamp(8 * need, 0.25 * SolidInnerRadius(&body->solid), SolidOuterRadius(&body->solid)));
+    Unwrap(bodies, body, pairs->anchors[i].x);
+    memcpy(pairs->anchors[i].q, body->solid.q, sizeof(body->solid.q));
+    if (body->skin > bodies->body[fastest].skin) fastest = i;
+  }
+  return fastest;
+}
+
+typedef struct {
+  const Bodies *bodies;
+  int           limit; /* for each chunk */
+  List          found[MAX_CHUNKS];
+} Search;
+
+static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context)
+{
+  Search       *search = context;
+  const Bodies *bodies = search->bodies;
+  const int     sign = BodyHoldsPair(&bodies->body[i], &bodies->body[j]) ? 1 : -1;
+  Pair          pair = {.i = sign > 0 ? i : j, .j = sign > 0 ? j : i, .last_row = -1};
+  const Body   *a = &bodies->body[pair.i], *b = &bodies->body[pair.j];
+  Touch         touch;
+  double        d[3];
+
+  if (pair.i >= bodies->owned || (a->fixed && b->fixed)) return true;
+  for (int k = 0; k < 3; k++) pair.image[k] = sign * shift[k] - b->image[k] + a->image[k];
+  PairOffset(bodies, &pair, &a->solid, &b->solid, d);
+  Copy(d, touch.normal);
+  /* Bodies that share a centre part in a direction that their ids choose. */
+  if (Normalize(touch.normal) == 0)
+    RandomDirection(RandomKey((uint64_t)a->id, (uint64_t)b->id), bodies->planar, touch.normal);
+  Separation(&a->solid, &b->solid, d, a->skin + b->skin, &touch);
+  if (touch.gap > a->skin + b->skin) return true;
+  pair.gap = touch.gap;
+  Copy(touch.normal, pair.normal);
+  ListAppend(&search->found[chunk], &pair, sizeof(pair));
+  return search->found[chunk].count <= search->limit;
+}
+
+static void FindWalls(const Bodies *bodies, List *found)
+{
+  for (int w = 0; w < WALL_COUNT; w++) {
+    Wall  wall;
+    Touch touches[2];
+
+    if (!BoxWall(&bodies->box, w, &wall)) continue;
+    for (int i = 0; i < bodies->owned; i++) {
+      const Body *body = &bodies->body[i];
+
+      if (body->fixed) continue;
+      SeparationFromWall(&body->solid, &wall, touches);
+      if (touches[0].gap <= body->skin)
+        ListAppend(found, &(Pair){.i = i, .j = -1 - w, .last_row = -1, .gap = touches[0].gap}, sizeof(Pair));
+    }
+  }
+}
+
+/* Appends the new pairs in the order of their first body, which keeps the kernels' accesses local. */
+static PetscErrorCode Merge(Pairs *pairs, const Bodies *bodies, const List found[MAX_CHUNKS])
+{
+  List         existing = {0};
+  const Pair **sorted;
+  int         *next, count = 0;
+
+  PetscFunctionBegin;
+  for (int p = 0; p < pairs->list.count; p++) {
+    const Memory key = Remember(bodies, (const Pair *)pairs->list.items + p);
+
+    ListAppend(&existing, &key, sizeof(key));
+  }
+  PetscCall(SortMemories(&existing));
+  for (int c = 0; c < MAX_CHUNKS; c++) {
+    PetscCall(ListCheck(&found[c]));
+    count += found[c].count;
+  }
+  PetscCall(PetscCalloc2(count + 1, &sorted, bodies->owned + 1, &next));
+  for (int c = 0; c < MAX_CHUNKS; c++)
+    for (int p = 0; p < found[c].count; p++) next[((const Pair *)found[c].items)[p].i + 1]++;
+  for (int i = 0; i < bodies->owned; i++) next[i + 1] += next[i];
+  for (int c = 0; c < MAX_CHUNKS; c++)
+    for (int p = 0; p < found[c].count; p++)
+      sorted[next[((const Pair *)found[c].items)[p].i]++] = (const Pair *)found[c].items + p;
+  for (int p = 0; p < count; p++) {
+    Pair pair = *sorted[p];
+
+    if (Recall(&existing, bodies, &pair)) continue;
+    const Memory *memory = Recall(&pairs->memories, bodies, &pair);
+
+    if (memory) memcpy(pair.force, memory->force, sizeof(pair.force));
+    ListAppend(&pairs->list, &pair, sizeof(pair));
+  }
+  pairs->memories.count = 0;
+  ListFree(&existing);
+  PetscCall(PetscFree2(sorted, next));
+  PetscCall(ListCheck(&pairs->list));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Extend(Pairs *pairs, Bodies *bodies, bool *overflow)
+{
+  Search search = {.bodies = bodies};
+  Ball  *balls;
+
+  PetscFunctionBegin;
+  PetscCall(HaloExtend(bodies));
+  PetscCall(PetscMalloc1(bodies->total + 1, &balls));
+  for (int i = 0; i < bodies->total; i++) {
+    Copy(bodies->body[i].solid.x, balls[i].x);
+    balls[i].radius = SolidOuterRadius(&bodies->body[i].solid) + bodies->body[i].skin;
+  }
+  GridSearch grid = {bodies->total, balls, {0}, VisitPair, &search, 0};
+
+  Copy(bodies->box.period, grid.period);
+  search.limit = (int)Min(4e6 + 200.0 * bodies->total / ChunkCount(bodies->total, GRAIN_GEOMETRY), 1e9);
+  PetscCheck(GridFindPairs(&grid), PETSC_COMM_SELF, PETSC_ERR_MEM, "Out of memory in the neighbour search");
+  PetscCall(PetscFree(balls));
+  *overflow = false;
+  for (int c = 0; c < MAX_CHUNKS; c++) *overflow = *overflow || search.found[c].count > search.limit;
+  PetscCall(Anywhere(bodies->comm, overflow));
+  FindWalls(bodies, &search.found[MAX_CHUNKS - 1]);
+  if (!*overflow) PetscCall(Merge(pairs, bodies, search.found));
+  for (int c = 0; c < MAX_CHUNKS; c++) ListFree(&search.found[c]);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode PairsCover(Pairs *pairs, Bodies *bodies, Vec motion, bool *too_fast, PetscInt64 *id)
+{
+  const double *motions = NULL;
+  struct {
+    double skin;
+    int    rank;
+  } thickest = {0};
+
+  PetscFunctionBegin;
+  *too_fast = false;
+  if (motion) PetscCall(VecGetArrayRead(motion, &motions));
+  bool exceeded = Exceeded(pairs, bodies, motions, 1);
+
+  PetscCall(Anywhere(bodies->comm, &exceeded));
+  if (exceeded) {
+    if (!pairs->built) PetscCall(Resize(&pairs->anchors, sizeof(Anchor), 0, bodies->owned));
+    const int fastest = SetSkins(pairs, bodies, motions);
+
+    if (bodies->owned) thickest.skin = bodies->body[fastest].skin, *id = bodies->body[fastest].id;
+  }
+  if (motion) PetscCall(VecRestoreArrayRead(motion, &motions));
+  if (!exceeded) PetscFunctionReturn(PETSC_SUCCESS);
+
+  PetscCall(PetscLogEventBegin(relcp_events.neighbours, 0, 0, 0, 0));
+  PetscCallMPI(MPI_Comm_rank(bodies->comm, &thickest.rank));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &thickest, 1, MPI_DOUBLE_INT, MPI_MAXLOC, bodies->comm));
+  double images = 1;
+
+  for (int k = 0; k < 3; k++)
+    if (bodies->box.period[k] > 0) images *= 1 + 4 * thickest.skin / bodies->box.period[k];
+  *too_fast = images > 5000 || !isfinite(thickest.skin);
+  if (!*too_fast) PetscCall(Extend(pairs, bodies, too_fast));
+  if (*too_fast) PetscCallMPI(MPI_Bcast(id, 1, MPIU_INT64, thickest.rank, bodies->comm));
+  pairs->extended = pairs->built || *too_fast;
+  pairs->built = true;
+  PetscCall(PetscLogEventEnd(relcp_events.neighbours, 0, 0, 0, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode PairsDestroy(Pairs *pairs)
+{
+  PetscFunctionBegin;
+  ListFree(&pairs->list);
+  ListFree(&pairs->memories);
+  PetscCall(PetscFree(pairs->anchors));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,57 @@
+#include <relcp/private/rows.h>
+
+void RowsClear(Rows *rows, PetscInt unknowns)
+{
+  rows->count = rows->entries.count = rows->handovers.count = 0;
+  rows->unknowns = unknowns;
+  rows->changed = false;
+}
+
+PetscErrorCode RowsDestroy(Rows *rows)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscFree(rows->pair));
+  PetscCall(PetscFree(rows->link));
+  PetscCall(PetscFree(rows->offset));
+  PetscCall(PetscFree(rows->force));
+  PetscCall(PetscFree(rows->compliance));
+  PetscCall(PetscFree(rows->friction));
+  PetscCall(PetscFree(rows->kind));
+  ListFree(&rows->entries);
+  ListFree(&rows->handovers);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Reserve(Rows *rows, int capacity)
+{
+  PetscFunctionBegin;
+  PetscCall(Resize(&rows->pair, sizeof(PairRow), rows->count, capacity + 1));
+  PetscCall(Resize(&rows->link, sizeof(Link), rows->count, capacity));
+  PetscCall(Resize(&rows->offset, sizeof(double), rows->count, capacity));
+  PetscCall(Resize(&rows->force, sizeof(double), rows->count, capacity));
+  PetscCall(Resize(&rows->compliance, sizeof(double), rows->count, capacity));
+  PetscCall(Resize(&rows->friction, sizeof(double), rows->count, capacity));
+  PetscCall(Resize(&rows->kind, sizeof(ReLCPBlockKind), rows->count, capacity));
+  rows->capacity = capacity;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode RowsGrow(Rows *rows, int count, int *first)
+{
+  const int total = rows->count + count;
+
+  PetscFunctionBegin;
+  if (total > rows->capacity || !rows->pair) PetscCall(Reserve(rows, total + total / 4 + 16));
+  for (int r = rows->count; r < total; r++) {
+    rows->pair[r] = (PairRow){0};
+    rows->link[r] = (Link){r, -1, -1};
+    rows->offset[r] = rows->force[r] = rows->compliance[r] = 0;
+    rows->friction[r] = -1;
+    rows->kind[r] = RELCP_BLOCK_UNILATERAL;
+  }
+  rows->pair[total] = (PairRow){0};
+  *first = rows->count;
+  rows->count = total;
+  rows->changed = rows->changed || count > 0;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

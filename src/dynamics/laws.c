@@ -1,0 +1,189 @@
+/* Overdamped and inertial motion. */
+#include <relcp/private/dynamics.h>
+
+/* Bodies within this share of their radius get rows even at rest, since a neighbour may push them. */
+static const double least_pace = 0.01;
+
+PetscErrorCode DynamicsResize(Dynamics *dynamics, const Bodies *bodies)
+{
+  bool differs = !dynamics->W || dynamics->count != bodies->owned;
+
+  PetscFunctionBegin;
+  PetscCall(Anywhere(bodies->comm, &differs));
+  if (!differs) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(DynamicsDestroy(dynamics));
+  dynamics->count = bodies->owned;
+  PetscCall(PetscCalloc1(dynamics->count + 1, &dynamics->mobility));
+  PetscCall(PetscCalloc1(dynamics->count + 1, &dynamics->spin_gain));
+  PetscCall(MobilityCreateMat(bodies->comm, dynamics->count, dynamics->mobility, &dynamics->W));
+  PetscCall(MatCreateVecs(dynamics->W, &dynamics->force, &dynamics->free_motion));
+  PetscCall(VecDuplicate(dynamics->force, &dynamics->motion));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DynamicsDestroy(Dynamics *dynamics)
+{
+  PetscFunctionBegin;
+  PetscCall(MatDestroy(&dynamics->W));
+  PetscCall(VecDestroy(&dynamics->force));
+  PetscCall(VecDestroy(&dynamics->free_motion));
+  PetscCall(VecDestroy(&dynamics->motion));
+  PetscCall(PetscFree(dynamics->mobility));
+  PetscCall(PetscFree(dynamics->spin_gain));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+typedef struct {
+  Dynamics *dynamics;
+  Bodies   *bodies;
+  Fields    fields;
+  double    dt;
+  const double (*force)[MOTION];
+  double (*free_motion)[MOTION];
+  MotionFault fault[MAX_CHUNKS];
+  PetscInt64  culprit[MAX_CHUNKS];
+} Flight;
+
+static Mobility Isotropic(double translation, double rotation, bool planar)
+{
+  const double free = planar ? 0 : 1;
+
+  return (Mobility){{translation, translation, free * translation}, {free * rotation, free * rotation, rotation}};
+}
+
+static Mobility LocalDrag(const Solid *solid, double factor, bool planar)
+{
+  const double length = 2 * SolidOuterRadius(solid);
+
+  return Isotropic(factor / length, 12 * factor / (length * length * length), planar);
+}
+
+PetscErrorCode DynamicsGeometricMobility(Dynamics *dynamics, const Bodies *bodies)
+{
+  PetscFunctionBegin;
+  for (int i = 0; i < bodies->owned; i++)
+    dynamics->mobility[i] = LocalDrag(&bodies->body[i].solid, !bodies->body[i].fixed, bodies->planar);
+  PetscCall(PetscObjectStateIncrease((PetscObject)dynamics->W));
+  PetscCall(VecSet(dynamics->free_motion, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void Overdamped(const Flight *flight, int i)
+{
+  Mobility *block = &flight->dynamics->mobility[i];
+
+  *block = LocalDrag(&flight->bodies->body[i].solid, flight->dt / flight->dynamics->drag, flight->bodies->planar);
+  MobilityApply(block, flight->force[i], flight->force[i] + 3, flight->free_motion[i], flight->free_motion[i] + 3);
+}
+
+/* Replaces the turn dt * spin by that of the free rotor. */
+static bool Gyrate(const Solid *solid, const double moments[3], double dt, double turn[3], double gain[3])
+{
+  double axes[3][3], spin[3], own_turn[3];
+
+  QuatAxes(solid->q, axes);
+  for (int k = 0; k < 3; k++) spin[k] = Dot(axes[k], turn) / dt;
+  if (!RotorAdvance(moments, dt, spin, own_turn)) return false;
+  for (int k = 0; k < 3; k++) turn[k] = 0;
+  for (int k = 0; k < 3; k++) {
+    AddScaled(turn, own_turn[k], axes[k], turn);
+    AddScaled(gain, spin[k] - own_turn[k] / dt, axes[k], gain);
+  }
+  return true;
+}
+
+static bool Inertial(const Flight *flight, int i)
+{
+  const Solid *solid = &flight->bodies->body[i].solid;
+  const double dt = flight->dt, mass = flight->fields.mass[i];
+  const bool   planar = flight->bodies->planar;
+  Mobility    *block = &flight->dynamics->mobility[i];
+  double      *u = flight->free_motion[i], moments[3], tensor[6];
+
+  SolidInertia(solid, mass, moments);
+  const bool gyrates = !planar && solid->shape != RELCP_SPHERE;
+
+  /* In the plane the other two rotations are eliminated before the inertia is inverted. */
+  if (planar) QuatTensor(solid->q, moments, tensor);
+  *block = Isotropic(dt * dt / mass, dt * dt / (planar ? tensor[2] : moments[2]), planar);
+  if (gyrates)
+    QuatTensor(solid->q, (double[3]){dt * dt / moments[0], dt * dt / moments[1], dt * dt / moments[2]},
+               block->rotation);
+  MobilityApply(block, flight->force[i], flight->force[i] + 3, u, u + 3);
+  AddScaled(u, dt, flight->fields.v[i], u);
+  AddScaled(u + 3, dt, flight->fields.w[i], u + 3);
+  if (planar) u[2] = u[3] = u[4] = 0;
+  return !gyrates || Gyrate(solid, moments, dt, u + 3, flight->dynamics->spin_gain[i]);
+}
+
+/* Contacts may move a body further than its forces do. Its last velocity is the best guess of how far. */
+static double Pace(const Flight *flight, int i)
+{
+  const Body *body = &flight->bodies->body[i];
+  double      last[MOTION];
+
+  Scale(body->fixed ? 0 : flight->dt, flight->fields.v[i], last);
+  Scale(body->fixed ? 0 : flight->dt, flight->fields.w[i], last + 3);
+  return Max(Max(SolidTravel(&body->solid, flight->free_motion[i]), SolidTravel(&body->solid, last)),
+             least_pace * SolidInnerRadius(&body->solid));
+}
+
+static void FlyChunk(Chunk chunk, void *context)
+{
+  Flight *flight = context;
+
+  for (int i = chunk.begin; i < chunk.end; i++) {
+    Body       *body = &flight->bodies->body[i];
+    double     *u = flight->free_motion[i];
+    MotionFault fault = MOTION_SOUND;
+
+    memset(flight->dynamics->spin_gain[i], 0, sizeof(*flight->dynamics->spin_gain));
+    if (body->fixed) {
+      flight->dynamics->mobility[i] = (Mobility){0};
+      memset(u, 0, sizeof(*flight->free_motion));
+    } else if (flight->dynamics->law == RELCP_OVERDAMPED) Overdamped(flight, i);
+    else if (!Inertial(flight, i)) fault = MOTION_SPINS_TOO_FAST;
+    if (!isfinite(Dot(u, u) + Dot(u + 3, u + 3))) fault = MOTION_NOT_FINITE;
+    if (fault > flight->fault[chunk.index]) flight->fault[chunk.index] = fault, flight->culprit[chunk.index] = body->id;
+    body->pace = Pace(flight, i);
+  }
+}
+
+PetscErrorCode DynamicsFreeMotion(Dynamics *dynamics, Bodies *bodies, double dt, MotionFault *fault, PetscInt64 *id)
+{
+  Flight    flight = {.dynamics = dynamics, .bodies = bodies, .dt = dt};
+  const int chunks = ChunkCount(bodies->owned, GRAIN_GEOMETRY);
+
+  PetscFunctionBegin;
+  PetscCall(FieldsGet(bodies->swarm, &flight.fields));
+  PetscCall(VecGetArrayRead(dynamics->force, (const double **)&flight.force));
+  PetscCall(VecGetArrayWrite(dynamics->free_motion, (double **)&flight.free_motion));
+  ForChunks(bodies->owned, chunks, FlyChunk, &flight);
+  PetscCall(VecRestoreArrayWrite(dynamics->free_motion, (double **)&flight.free_motion));
+  PetscCall(VecRestoreArrayRead(dynamics->force, (const double **)&flight.force));
+  PetscCall(FieldsRestore(bodies->swarm, &flight.fields));
+  PetscCall(PetscObjectStateIncrease((PetscObject)dynamics->W));
+  *fault = MOTION_SOUND;
+  for (int c = 0; c < chunks; c++)
+    if (flight.fault[c] > *fault) *fault = flight.fault[c], *id = flight.culprit[c];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DynamicsStoreVelocities(const Dynamics *dynamics, const Bodies *bodies, double dt)
+{
+  Fields fields;
+
+  PetscFunctionBegin;
+  PetscCall(FieldsGet(bodies->swarm, &fields));
+  for (int i = 0; i < bodies->owned; i++) {
+    const double *u = bodies->motion[i];
+    double        gain[3];
+
+    /* The gain belongs to the body's frame, and turns with it. Working in that frame keeps the small inertia about
+       a slender body's axis from amplifying errors in the other two directions. */
+    Rotate(u + 3, dynamics->spin_gain[i], gain);
+    for (int k = 0; k < 3; k++) fields.v[i][k] = u[k] / dt, fields.w[i][k] = u[3 + k] / dt + gain[k];
+  }
+  PetscCall(FieldsRestore(bodies->swarm, &fields));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,196 @@
+/* A hashed grid for each size class. A ball looks for partners in its own class and in the larger ones. */
+#include <relcp/private/grid.h>
+#include <relcp/private/threads.h>
+#include <relcp/private/vec3.h>
+
+enum { LEVELS = 64 };
+
+typedef struct {
+  int     count;
+  double  radius;   /* of the largest ball */
+  double  width[3]; /* of a cell */
+  int64_t cells[3]; /* in a period; 0 where not periodic */
+  size_t  first_bucket, mask;
+} Level;
+
+typedef struct {
+  Ball ball;
+  int  index;
+} Entry;
+
+typedef struct {
+  GridSearch *search;
+  double      smallest;
+  int         levels;
+  Level       level[LEVELS];
+  int        *start; /* bucket b holds entries start[b] to start[b + 1] */
+  Entry      *entries;
+  int64_t     tests[MAX_CHUNKS];
+} Grid;
+
+static int LevelOf(const Grid *grid, const Ball *ball)
+{
+  const int level = ilogb(ball->radius / grid->smallest);
+
+  return level < LEVELS ? level : LEVELS - 1;
+}
+
+static int64_t CellOf(const Level *level, int axis, double x)
+{
+  return (int64_t)floor(Clamp(x / level->width[axis], -0x1p60, 0x1p60));
+}
+
+static int64_t Wrap(const Level *level, int axis, int64_t cell)
+{
+  const int64_t cells = level->cells[axis];
+
+  if (cells == 0 || (cell >= 0 && cell < cells)) return cell;
+  return (cell % cells + cells) % cells;
+}
+
+/* Cells that follow each other along x get buckets that do too, which keeps a query within a few cache lines. */
+static size_t BucketOf(const Level *level, const int64_t cell[3])
+{
+  uint64_t row = (uint64_t)Wrap(level, 1, cell[1]) * 0x9e3779b97f4a7c15ULL;
+
+  row += (uint64_t)Wrap(level, 2, cell[2]) * 0xc2b2ae3d27d4eb4fULL;
+  return level->first_bucket + (size_t)(((row >> 32) + (uint64_t)Wrap(level, 0, cell[0])) & level->mask);
+}
+
+static size_t BucketOfBall(const Grid *grid, const Ball *ball)
+{
+  const Level *level = &grid->level[LevelOf(grid, ball)];
+  int64_t      cell[3];
+
+  for (int k = 0; k < 3; k++) cell[k] = CellOf(level, k, ball->x[k]);
+  return BucketOf(level, cell);
+}
+
+/* Returns the number of buckets. */
+static size_t PlanLevels(Grid *grid)
+{
+  const GridSearch *search = grid->search;
+  size_t            buckets = 0;
+
+  grid->smallest = INFINITY;
+  for (int i = 0; i < search->count; i++) grid->smallest = Min(grid->smallest, search->balls[i].radius);
+  for (int i = 0; i < search->count; i++) {
+    const int l = LevelOf(grid, &search->balls[i]);
+
+    grid->level[l].count++;
+    grid->level[l].radius = Max(grid->level[l].radius, search->balls[i].radius);
+    if (l >= grid->levels) grid->levels = l + 1;
+  }
+  for (Level *level = grid->level; level < grid->level + grid->levels; level++) {
+    size_t size = 4;
+
+    if (!level->count) continue;
+    for (int k = 0; k < 3; k++) {
+      const double period = search->period[k], cells = Clamp(floor(period / (2 * level->radius)), 1, 0x1p50);
+
+      level->cells[k] = period > 0 ? (int64_t)cells : 0;
+      level->width[k] = period > 0 ? period / cells : 2 * level->radius;
+    }
+    while (size < 2 * (size_t)level->count) size *= 2;
+    level->first_bucket = buckets;
+    level->mask = size - 1;
+    buckets += size;
+  }
+  return buckets;
+}
+
+static void SortIntoBuckets(Grid *grid, size_t buckets)
+{
+  const Ball *balls = grid->search->balls;
+
+  for (int i = 0; i < grid->search->count; i++) grid->start[BucketOfBall(grid, &balls[i])]++;
+  for (size_t b = 0; b < buckets; b++) grid->start[b + 1] += grid->start[b];
+  for (int i = grid->search->count - 1; i >= 0; i--)
+    grid->entries[--grid->start[BucketOfBall(grid, &balls[i])]] = (Entry){balls[i], i};
+}
+
+/* Whether an image of the ball lies in the cell, which it need not: cells share buckets. */
+static bool FindImage(const Level *level, const int64_t cell[3], const Ball *ball, int shift[3])
+{
+  for (int k = 0; k < 3; k++) {
+    const int64_t apart = cell[k] - CellOf(level, k, ball->x[k]);
+
+    if (apart != 0 && (level->cells[k] == 0 || apart % level->cells[k] != 0)) return false;
+    shift[k] = apart ? (int)(apart / level->cells[k]) : 0;
+  }
+  return true;
+}
+
+static bool SearchCell(Grid *grid, const Level *level, const int64_t cell[3], int i, int after, int chunk,
+                       int64_t *tests)
+{
+  const GridSearch *search = grid->search;
+  const Ball       *ball = &search->balls[i];
+  const size_t      bucket = BucketOf(level, cell);
+
+  for (int e = grid->start[bucket + 1] - 1; e >= grid->start[bucket] && grid->entries[e].index > after; e--) {
+    const Entry *other = &grid->entries[e];
+    const double reach = ball->radius + other->ball.radius;
+    int          shift[3];
+    double       d[3];
+
+    ++*tests;
+    if (!FindImage(level, cell, &other->ball, shift)) continue;
+    for (int k = 0; k < 3; k++) d[k] = other->ball.x[k] + shift[k] * search->period[k] - ball->x[k];
+    if (Dot(d, d) <= reach * reach && !search->visit(i, other->index, shift, chunk, search->context)) return false;
+  }
+  return true;
+}
+
+/* Visits the balls of a level with an index above `after`. */
+static bool SearchLevel(Grid *grid, const Level *level, int i, int after, int chunk, int64_t *tests)
+{
+  const Ball *ball = &grid->search->balls[i];
+  int64_t     low[3], high[3], cell[3];
+
+  for (int k = 0; k < 3; k++) {
+    low[k] = CellOf(level, k, ball->x[k] - ball->radius - level->radius);
+    high[k] = CellOf(level, k, ball->x[k] + ball->radius + level->radius);
+  }
+  for (cell[2] = low[2]; cell[2] <= high[2]; cell[2]++)
+    for (cell[1] = low[1]; cell[1] <= high[1]; cell[1]++)
+      for (cell[0] = low[0]; cell[0] <= high[0]; cell[0]++)
+        if (!SearchCell(grid, level, cell, i, after, chunk, tests)) return false;
+  return true;
+}
+
+static void SearchChunk(Chunk chunk, void *context)
+{
+  Grid   *grid = context;
+  int64_t tests = 0;
+
+  for (int i = chunk.begin; i < chunk.end; i++) {
+    const int own = LevelOf(grid, &grid->search->balls[i]);
+
+    for (int l = own; l < grid->levels; l++)
+      if (grid->level[l].count && !SearchLevel(grid, &grid->level[l], i, l == own ? i : -1, chunk.index, &tests))
+        return;
+  }
+  grid->tests[chunk.index] = tests;
+}
+
+bool GridFindPairs(GridSearch *search)
+{
+  Grid         grid = {.search = search};
+  const size_t buckets = PlanLevels(&grid);
+  const int    chunks = ChunkCount(search->count, GRAIN_GEOMETRY);
+
+  grid.start = calloc(buckets + 1, sizeof(int));
+  grid.entries = malloc(((size_t)search->count + 1) * sizeof(Entry));
+  const bool allocated = grid.start && grid.entries;
+
+  search->tests = 0;
+  if (allocated) {
+    SortIntoBuckets(&grid, buckets);
+    ForChunks(search->count, chunks, SearchChunk, &grid);
+    for (int c = 0; c < chunks; c++) search->tests += grid.tests[c];
+  }
+  free(grid.start);
+  free(grid.entries);
+  return allocated;
+}

@@ -1,0 +1,67 @@
+/* Reads the .dat files of aLENS and SimToolbox: C gid radius mx my mz px py pz [group], with the caps' centres. */
+#include <relcp/private/reader.h>
+
+enum { KIND, GID, RADIUS, MINUS_END, PLUS_END = MINUS_END + 3, GROUP = PLUS_END + 3, WORDS };
+
+static bool ReadRod(Reader *reader, char *const words[WORDS], ReLCPBody *body)
+{
+  static const char *const names[WORDS] = {"kind", "gid", "radius", "mx", "my", "mz", "px", "py", "pz", "group"};
+  double                   values[GROUP], axis[3];
+  const char              *why;
+
+  *body = (ReLCPBody){
+      .shape = RELCP_SPHEROCYLINDER, .fixed = words[KIND][0] == 'S' ? PETSC_TRUE : PETSC_FALSE, .orientation = {1}};
+  if (!ReaderInteger(reader, names[GID], words[GID], &body->id)) return false;
+  for (int k = RADIUS; k < GROUP; k++)
+    if (!ReaderReal(reader, names[k], words[k], &values[k])) return false;
+  AddScaled(values + PLUS_END, -1, values + MINUS_END, axis);
+  AddScaled(values + MINUS_END, 0.5, axis, body->position);
+  const double cylinder = Normalize(axis);
+
+  if (cylinder > 0) QuatAlong(axis, body->orientation);
+  body->size[0] = values[RADIUS];
+  body->size[1] = cylinder + 2 * values[RADIUS];
+  const int bad = ShapeFindBadSize(body->shape, body->size, &why);
+
+  return bad < 0 || ReaderFail(reader, "%s: %g %s", size_names[body->shape][bad], body->size[bad], why);
+}
+
+static bool AlensNext(Reader *reader, ReLCPBody *body, double user[])
+{
+  while (ReaderNextLine(reader)) {
+    char *words[WORDS + 1] = {0}, *rest;
+    int   count = 0;
+
+    for (char *word = strtok_r(reader->text, " \t", &rest); word && count <= WORDS; word = strtok_r(NULL, " \t", &rest))
+      words[count++] = word;
+    if (!count || words[KIND][0] == '#') continue;
+    if (!strcmp(words[KIND], "L"))
+      return ReaderFail(reader, "L: springs between rods are not supported; remove the L lines to run without them");
+    if (strcmp(words[KIND], "C") != 0 && strcmp(words[KIND], "S") != 0)
+      return ReaderFail(reader, "kind: '%.60s' is neither C nor S", words[KIND]);
+    if (count < GROUP || count > WORDS)
+      return ReaderFail(reader, "the line is not '%s gid radius mx my mz px py pz' with an optional group",
+                        words[KIND]);
+    user[0] = -1;
+    return ReadRod(reader, words, body) && (!words[GROUP] || ReaderReal(reader, "group", words[GROUP], &user[0]));
+  }
+  return false;
+}
+
+bool AlensOpen(Reader *reader)
+{
+  reader->next = AlensNext;
+  reader->user_count = 1;
+  snprintf(reader->user_names[0], MAX_NAME, "group");
+  for (int k = 0; k < 2; k++) {
+    if (!ReaderNextLine(reader))
+      return !reader->error[0] && ReaderFail(reader, "the file ends within its two header lines");
+    char   kind;
+    double last;
+
+    /* Skipping a body as if it were the header would lose it silently. */
+    if (sscanf(reader->text, " %c %*f %*f %*f %*f %*f %*f %*f %lf", &kind, &last) == 2 && (kind == 'C' || kind == 'S'))
+      return ReaderFail(reader, "this is a body, but the first two lines are the header");
+  }
+  return true;
+}

@@ -1,0 +1,20 @@
+#include <relcp/private/tables.h>
+
+const char *const column_names[KNOWN_COLUMNS] = {
+    "id", "shape", "x",  "y",  "z",  "qw", "qx", "qy", "qz", "radius", "length", "a",     "b",
+    "c",  "vx",    "vy", "vz", "wx", "wy", "wz", "fx", "fy", "fz",     "mass",   "fixed", "major_radius"};
+
+double *ColumnMember(ReLCPBody *body, int column)
+{
+  if (column < COLUMN_POSITION || column > COLUMN_MASS) return NULL;
+  if (column < COLUMN_ORIENTATION) return &body->position[column - COLUMN_POSITION];
+  if (column < COLUMN_RADIUS) return &body->orientation[column - COLUMN_ORIENTATION];
+  if (column < COLUMN_VELOCITY) {
+    for (int k = 0; k < 3 && (unsigned)body->shape < SHAPE_COUNT && size_names[body->shape][k]; k++)
+      if (!strcmp(size_names[body->shape][k], column_names[column])) return &body->size[k];
+    return NULL;
+  }
+  if (column < COLUMN_ANGULAR_VELOCITY) return &body->velocity[column - COLUMN_VELOCITY];
+  if (column < COLUMN_FORCE) return &body->angular_velocity[column - COLUMN_ANGULAR_VELOCITY];
+  return column < COLUMN_MASS ? &body->force[column - COLUMN_FORCE] : &body->mass;
+}

@@ -1,0 +1,201 @@
+/* Reads the body table. */
+#include <relcp/private/reader.h>
+#include <relcp/private/tables.h>
+#include <strings.h>
+
+/* Roles from KNOWN_COLUMNS on are the extra columns. */
+enum { UNNAMED = -1 };
+
+static bool IsBlank(char c, char separator)
+{
+  return (c == ' ' || c == '\t') && c != separator;
+}
+
+/* Moves a quoted cell's text to its start, and returns what follows the closing quote, or NULL if there is none. */
+static char *Unquote(char *cell, char **end)
+{
+  char *from = cell + 1;
+
+  for (*end = cell; *from; from++) {
+    if (*from == '"' && *++from != '"') return from;
+    *(*end)++ = *from;
+  }
+  return NULL;
+}
+
+/* Cuts the line into cells without their quotes and surrounding blanks. Returns their number, or 0 on an error. */
+static int Split(Reader *reader, char *cells[MAX_COLUMNS])
+{
+  const char separator = reader->separator;
+  char      *next = reader->text, *end;
+
+  for (int count = 0; count < MAX_COLUMNS;) {
+    while (IsBlank(*next, separator)) next++;
+    char *cell = cells[count++] = next;
+
+    if (*cell == '"') {
+      next = Unquote(cell, &end);
+      while (next && IsBlank(*next, separator)) next++;
+      if (!next || (*next && *next != separator)) return ReaderFail(reader, "cell %d has a stray quote", count);
+    } else {
+      while (*next && *next != separator) next++;
+      end = next;
+    }
+    const bool last = !*next++;
+
+    while (end > cell && IsBlank(end[-1], 0)) end--;
+    *end = '\0';
+    if (last) return count;
+  }
+  return ReaderFail(reader, "there are more than %d columns", MAX_COLUMNS);
+}
+
+/* Passes over comments, and rows that are empty or hold only separators. */
+static bool NextRow(Reader *reader)
+{
+  while (ReaderNextLine(reader))
+    if (reader->text[strspn(reader->text, " \t")] != '#' && reader->text[strspn(reader->text, " \t,;\"")]) return true;
+  return false;
+}
+
+static bool ReadShape(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLCPShape *shape)
+{
+  const char *name = text[COLUMN_SHAPE];
+
+  if (!name) {
+    const bool axes = text[COLUMN_SEMI_AXES] || text[COLUMN_SEMI_AXES + 1] || text[COLUMN_SEMI_AXES + 2];
+
+    *shape = axes ? RELCP_ELLIPSOID : text[COLUMN_LENGTH] ? RELCP_SPHEROCYLINDER : RELCP_SPHERE;
+    if (!text[COLUMN_MAJOR_RADIUS] && !(axes && (text[COLUMN_RADIUS] || text[COLUMN_LENGTH]))) return true;
+    return ReaderFail(reader, "shape: it is missing, and the sizes do not tell which it is");
+  }
+  for (*shape = 0; (int)*shape < SHAPE_COUNT; ++*shape)
+    if (!strcasecmp(name, shape_names[*shape]) || (*shape == RELCP_SPHEROCYLINDER && !strcasecmp(name, "capsule")))
+      return true;
+  return ReaderFail(reader, "shape: '%.60s' is not sphere, spherocylinder, capsule or ellipsoid", name);
+}
+
+static bool CheckSizes(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLCPBody *body)
+{
+  const char *why;
+  const int   bad = ShapeFindBadSize(body->shape, body->size, &why);
+
+  for (int c = COLUMN_RADIUS; bad >= 0 && c < COLUMN_VELOCITY; c++) {
+    if (ColumnMember(body, c) != &body->size[bad]) continue;
+    if (!text[c])
+      return ReaderFail(reader, "%s: it is missing, and every %s needs one", column_names[c], shape_names[body->shape]);
+    return ReaderFail(reader, "%s: %.60s %s", column_names[c], text[c], why);
+  }
+  return true;
+}
+
+static bool ReadBody(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLCPBody *body)
+{
+  const double *q = body->orientation;
+  PetscInt64    fixed = 0;
+
+  *body = (ReLCPBody){.id = reader->bodies, .orientation = {1}};
+  if (text[COLUMN_ID] && !ReaderInteger(reader, "id", text[COLUMN_ID], &body->id)) return false;
+  if (!ReadShape(reader, text, &body->shape)) return false;
+  for (int c = COLUMN_POSITION; c <= COLUMN_MASS; c++) {
+    double *member = text[c] ? ColumnMember(body, c) : NULL;
+
+    if (member && !ReaderReal(reader, column_names[c], text[c], member)) return false;
+  }
+  if (!CheckSizes(reader, text, body)) return false;
+  if (q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0)
+    return ReaderFail(reader, "qw,qx,qy,qz: 0,0,0,0 is not an orientation");
+  if (text[COLUMN_MASS] && body->mass <= 0) return ReaderFail(reader, "mass: %.60s is not positive", text[COLUMN_MASS]);
+  if (text[COLUMN_FIXED] && !ReaderInteger(reader, "fixed", text[COLUMN_FIXED], &fixed)) return false;
+  body->fixed = fixed ? PETSC_TRUE : PETSC_FALSE;
+  return fixed == 0 || fixed == 1 || ReaderFail(reader, "fixed: %.60s is neither 0 nor 1", text[COLUMN_FIXED]);
+}
+
+/* An extra column may hold anything that a real field can, NaN included, as long as nothing of it is lost. */
+static bool ReadUserValue(Reader *reader, const char *column, const char *text, double *value)
+{
+  char *end;
+
+  *value = strtod(text, &end);
+  if (*end)
+    return ReaderFail(reader, "%s: '%.60s' is not a number, and only the shape column may hold words", column, text);
+  if (!(fabs(*value) >= 0x1p53) || text[strspn(text, "+-0123456789")]) return true;
+  return (fabs(*value) < 0x1p63 && (long long)*value == strtoll(text, NULL, 10)) ||
+         ReaderFail(reader, "%s: %.60s has more digits than a real field can keep", column, text);
+}
+
+static bool CsvNext(Reader *reader, ReLCPBody *body, double user[])
+{
+  const char *text[KNOWN_COLUMNS] = {0};
+  char       *cells[MAX_COLUMNS];
+  const int   count = NextRow(reader) ? Split(reader, cells) : 0;
+
+  if (!count) return false;
+  for (int c = 0; c < PetscMax(count, reader->column_count); c++) {
+    const int role = c < reader->column_count ? reader->column_role[c] : UNNAMED;
+
+    if (role == UNNAMED) {
+      if (c < count && *cells[c])
+        return ReaderFail(reader, "cell %d holds '%.60s', but the header names no such column", c + 1, cells[c]);
+    } else if (c >= count)
+      return ReaderFail(reader, "the row has %d cells, but the header has %d", count, reader->column_count);
+    else if (role < KNOWN_COLUMNS) text[role] = *cells[c] ? cells[c] : NULL;
+    else if (!ReadUserValue(reader, reader->user_names[role - KNOWN_COLUMNS], cells[c], &user[role - KNOWN_COLUMNS]))
+      return false;
+  }
+  return ReadBody(reader, text, body);
+}
+
+static bool AssignRole(Reader *reader, char *const names[], int c)
+{
+  const char *name = names[c];
+
+  reader->column_role[c] = UNNAMED;
+  if (!*name) return true;
+  for (int earlier = 0; earlier < c; earlier++)
+    if (!strcasecmp(names[earlier], name)) return ReaderFail(reader, "%.60s: the column appears twice", name);
+  for (int role = 0; role < KNOWN_COLUMNS; role++)
+    if (!strcasecmp(name, column_names[role])) reader->column_role[c] = role;
+  if (reader->column_role[c] != UNNAMED) return true;
+  if (strlen(name) >= MAX_NAME)
+    return ReaderFail(reader, "%.60s...: the name is longer than %d characters", name, MAX_NAME - 1);
+  if (!strncmp(name, "ReLCP_", 6) || !strncmp(name, "DMSwarm", 7))
+    return ReaderFail(reader, "%s: the name is reserved", name);
+  snprintf(reader->user_names[reader->user_count], MAX_NAME, "%s", name);
+  reader->column_role[c] = KNOWN_COLUMNS + reader->user_count++;
+  return true;
+}
+
+/* The first comma or semicolon outside quotes, or else a tab. */
+static char FindSeparator(const char *header)
+{
+  bool quoted = false;
+
+  for (const char *c = header; *c; c++) {
+    if (*c == '"') quoted = !quoted;
+    else if (!quoted && (*c == ',' || *c == ';')) return *c;
+  }
+  return strchr(header, '\t') ? '\t' : ',';
+}
+
+bool CsvOpen(Reader *reader)
+{
+  char *names[MAX_COLUMNS], start[64];
+  bool  sized = false;
+
+  reader->next = CsvNext;
+  if (!NextRow(reader)) return !reader->error[0] && ReaderFail(reader, "the file has no header line");
+  snprintf(start, sizeof(start), "%s", reader->text);
+  reader->separator = FindSeparator(reader->text);
+  reader->column_count = Split(reader, names);
+  for (int c = 0; c < reader->column_count; c++)
+    for (int role = COLUMN_RADIUS; role < COLUMN_VELOCITY; role++)
+      sized = sized || !strcasecmp(names[c], column_names[role]);
+  if (reader->column_count && !sized)
+    return ReaderFail(
+        reader, "'%s' is not a header that names a size (radius, or a, b and c); a title line has to start with #",
+        start);
+  for (int c = 0; c < reader->column_count; c++)
+    if (!AssignRole(reader, names, c)) return false;
+  return sized;
+}

@@ -1,0 +1,143 @@
+/* Which file is written when, and the step table. */
+#include <errno.h>
+#include <fcntl.h>
+#include <relcp/private/output.h>
+#include <relcp/private/reader.h>
+#include <relcp/private/tables.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const option_names[OUTPUTS] = {"-relcp_final", "-relcp_stats", "-relcp_trajectory"};
+
+static bool SameFile(const char *first, const char *second)
+{
+  struct stat a, b;
+
+  return first && second && !stat(first, &a) && !stat(second, &b) && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
+}
+
+/* Returns what is wrong with a path, or NULL. To find out whether it can be written, it creates a missing file. */
+static const char *Probe(const Output *output, int kind, const char *input, bool *created)
+{
+  const char *path = output->path[kind];
+  const bool  frames = HasExtension(path, ".vtkhdf") || HasExtension(path, ".h5");
+  struct stat existing;
+
+  if (kind == OUTPUT_TRAJECTORY && !frames) return "the extension must be .vtkhdf or .h5";
+  if (kind != OUTPUT_TRAJECTORY && (frames || HasExtension(path, ".dat")))
+    return "this is a CSV table, so give it the extension .csv";
+  for (int other = 0; other < kind; other++)
+    if (SameFile(path, output->path[other])) return "another output goes to the same file";
+  if (kind != OUTPUT_FINAL && SameFile(path, input)) return "this is the input file";
+  if (stat(path, &existing)) {
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+
+    *created = descriptor >= 0 && !close(descriptor);
+    return *created ? NULL : strerror(errno);
+  }
+  if (S_ISDIR(existing.st_mode)) return "this is a folder";
+  if (S_ISREG(existing.st_mode) && !output->overwrite) return "the file exists; add -relcp_overwrite to replace it";
+  return access(path, W_OK) ? strerror(errno) : NULL;
+}
+
+PetscErrorCode OutputCheck(const Output *output, const char *input)
+{
+  char message[MESSAGE_SIZE] = "";
+  bool created[OUTPUTS] = {false};
+  int  rank;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(output->comm, &rank));
+  for (int kind = 0; rank == 0 && kind < OUTPUTS && !message[0]; kind++) {
+    const char *problem = output->path[kind] ? Probe(output, kind, input, &created[kind]) : NULL;
+
+    if (problem)
+      snprintf(message, sizeof(message), "%s: cannot write %s: %s", option_names[kind], output->path[kind], problem);
+  }
+  for (int kind = 0; kind < OUTPUTS; kind++)
+    if (created[kind]) remove(output->path[kind]);
+  PetscCall(MessageRaise(output->comm, PETSC_ERR_FILE_OPEN, message));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Each row is flushed, so that the table can be watched, and is whole after a crash. */
+static PetscErrorCode FlushSteps(const Output *output, int rank)
+{
+  char message[MESSAGE_SIZE] = "";
+
+  PetscFunctionBegin;
+  if (rank == 0 && (!output->steps || fflush(output->steps) || ferror(output->steps)))
+    snprintf(message, sizeof(message), "%s: cannot write %s: %s", option_names[OUTPUT_STEPS],
+             output->path[OUTPUT_STEPS], strerror(errno));
+  PetscCall(MessageRaise(output->comm, PETSC_ERR_FILE_WRITE, message));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode OutputOpen(Output *output, const Bodies *bodies, PetscInt64 count, PetscOptions options)
+{
+  int rank;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(output->comm, &rank));
+  if (output->path[OUTPUT_STEPS]) {
+    if (rank == 0 && !output->steps) output->steps = fopen(output->path[OUTPUT_STEPS], "w");
+    if (output->steps)
+      fprintf(output->steps,
+              "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries%s\n",
+              BoxIsPeriodic(&bodies->box) ? ",pressure" : "");
+    PetscCall(FlushSteps(output, rank));
+    output->has_steps = true;
+  }
+  if (output->path[OUTPUT_TRAJECTORY])
+    PetscCall(TrajectoryCreate(output->path[OUTPUT_TRAJECTORY], bodies, count, options, output->with_contacts,
+                               &output->trajectory));
+  output->pending = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode WriteStep(const Output *output, const Snapshot *snapshot)
+{
+  const ReLCPStatistics *s = snapshot->statistics;
+  int                    rank;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(output->comm, &rank));
+  if (output->steps) {
+    fprintf(output->steps, "%" PetscInt_FMT ",%.17g,%.17g,%lld,%lld,%lld,%lld,%.17g,%.6g,%lld,%" PetscInt_FMT, s->step,
+            s->time, s->dt, (long long)s->bodies, (long long)s->constraints, (long long)s->recursions,
+            (long long)s->qp_iterations, s->max_overlap, s->seconds, (long long)s->contacts, s->retries);
+    if (BoxIsPeriodic(&snapshot->bodies->box)) fprintf(output->steps, ",%.17g", s->pressure);
+    fputc('\n', output->steps);
+  }
+  PetscCall(FlushSteps(output, rank));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode OutputWrite(Output *output, OutputMoment moment, const Snapshot *snapshot)
+{
+  const ReLCPStatistics *statistics = snapshot->statistics;
+  const bool             due = moment == AFTER_STEP
+                                   ? statistics->step % output->interval == 0
+                                   : !output->frames || (moment == AT_END && statistics->time != output->frame_time);
+
+  PetscFunctionBegin;
+  output->pending = moment != AT_END;
+  if (moment == AT_END && output->path[OUTPUT_FINAL])
+    PetscCall(TableSave(snapshot->bodies, output->path[OUTPUT_FINAL]));
+  if (moment == AFTER_STEP && output->has_steps) PetscCall(WriteStep(output, snapshot));
+  if (!output->trajectory || !due) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(TrajectoryAppend(output->trajectory, snapshot));
+  output->frames++;
+  output->frame_time = statistics->time;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode OutputDestroy(Output *output)
+{
+  PetscFunctionBegin;
+  if (output->steps) fclose(output->steps);
+  PetscCall(TrajectoryDestroy(&output->trajectory));
+  for (int kind = 0; kind < OUTPUTS; kind++) PetscCall(PetscFree(output->path[kind]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

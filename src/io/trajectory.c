@@ -1,0 +1,231 @@
+/* The VTKHDF trajectory: an unstructured grid with one vertex for each body. docs/files.md gives the layout. */
+#include <relcp.h>
+#include <relcp/private/h5.h>
+#include <relcp/private/output.h>
+#include <relcp/private/reader.h>
+
+enum { FORMAT_VERSION = 1, FRAME_CHUNK = 256 };
+
+struct Trajectory {
+  H5File  file;
+  int     rank, size, user_count;
+  bool    with_contacts;
+  hsize_t chunk_rows;
+  int64_t frames, points, contacts; /* written so far */
+};
+
+static const struct {
+  const char *name, *field;
+  int         width; /* 0 for a scalar */
+} arrays[] = {{"id", RELCP_FIELD_ID, 0},
+              {"shape", RELCP_FIELD_SHAPE, 0},
+              {"size", RELCP_FIELD_SIZE, 3},
+              {"orientation", RELCP_FIELD_ORIENTATION, 4},
+              {"velocity", RELCP_FIELD_VELOCITY, 3},
+              {"angular_velocity", RELCP_FIELD_ANGULAR_VELOCITY, 3},
+              {"force", RELCP_FIELD_FORCE, 3},
+              {"mass", RELCP_FIELD_MASS, 0},
+              {"fixed", RELCP_FIELD_FIXED, 0},
+              {"image", RELCP_FIELD_IMAGE, 3},
+              {"contact_force", RELCP_FIELD_CONTACT_FORCE, 3},
+              {"stress", RELCP_FIELD_STRESS, 9}};
+
+static PetscErrorCode Divide(const Trajectory *t, int count, Share *share)
+{
+  int64_t own = count, end, total;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Scan(&own, &end, 1, MPI_INT64_T, MPI_SUM, t->file.comm));
+  PetscCallMPI(MPI_Allreduce(&own, &total, 1, MPI_INT64_T, MPI_SUM, t->file.comm));
+  *share = (Share){end - own, own, total};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void AppendForFrame(Trajectory *t, const char *name, int width, int64_t value)
+{
+  H5FileAppend(&t->file, name, H5T_NATIVE_INT64, width, FRAME_CHUNK, (Share){0, t->rank == 0, 1}, &value);
+}
+
+static void AppendArray(Trajectory *t, const char *name, hid_t type, int width, Share share, const void *values)
+{
+  char path[MAX_NAME + 64];
+
+  snprintf(path, sizeof(path), "/VTKHDF/PointData/%s", name);
+  H5FileAppend(&t->file, path, type, width, t->chunk_rows, share, values);
+  snprintf(path, sizeof(path), "/VTKHDF/Steps/PointDataOffsets/%s", name);
+  AppendForFrame(t, path, 0, t->points);
+}
+
+/* A name of NULL stands for the points themselves. */
+static PetscErrorCode AppendField(Trajectory *t, DM swarm, const char *field, const char *name, int width, Share share)
+{
+  PetscDataType type;
+  void         *values;
+
+  PetscFunctionBegin;
+  PetscCall(DMSwarmGetField(swarm, field, NULL, &type, &values));
+  const hid_t stored = type == PETSC_REAL                             ? H5T_NATIVE_DOUBLE
+                       : type == PETSC_INT64 || sizeof(PetscInt) == 8 ? H5T_NATIVE_INT64
+                                                                      : H5T_NATIVE_INT32;
+
+  if (name) AppendArray(t, name, stored, width, share, values);
+  else H5FileAppend(&t->file, "/VTKHDF/Points", stored, width, t->chunk_rows, share, values);
+  PetscCall(DMSwarmRestoreField(swarm, field, NULL, &type, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A user field keeps its name unless HDF5 or VTK cannot take it, or one of our arrays has it. */
+static void NameUserArray(const UserFields *user, int k, char name[MAX_NAME + 16])
+{
+  bool plain = !strpbrk(user->names[k], "/.") && strcmp(user->names[k], "rank") != 0;
+
+  for (size_t a = 0; a < PETSC_STATIC_ARRAY_LENGTH(arrays); a++)
+    plain = plain && strcmp(user->names[k], arrays[a].name) != 0;
+  if (plain) snprintf(name, MAX_NAME + 16, "%s", user->names[k]);
+  else snprintf(name, MAX_NAME + 16, "user%d_%s", k, user->names[k]);
+  for (char *c = name; (c = strpbrk(c, "/."));) *c = '_';
+}
+
+/* Vertex k is point k. A frame's offsets have one more entry than it has cells, which the last rank adds. */
+static PetscErrorCode AppendCells(Trajectory *t, Share share)
+{
+  const Share offsets = {share.first, share.count + (t->rank == t->size - 1), share.total + 1};
+  int64_t    *indices;
+  int32_t    *ranks;
+  uint8_t    *types;
+
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc3(share.count + 1, &indices, share.count + 1, &ranks, share.count + 1, &types));
+  for (hsize_t k = 0; k <= share.count; k++) indices[k] = (int64_t)(share.first + k), ranks[k] = t->rank, types[k] = 1;
+  H5FileAppend(&t->file, "/VTKHDF/Types", H5T_NATIVE_UINT8, 0, t->chunk_rows, share, types);
+  H5FileAppend(&t->file, "/VTKHDF/Connectivity", H5T_NATIVE_INT64, 0, t->chunk_rows, share, indices);
+  H5FileAppend(&t->file, "/VTKHDF/Offsets", H5T_NATIVE_INT64, 0, t->chunk_rows, offsets, indices);
+  AppendArray(t, "rank", H5T_NATIVE_INT32, 0, share, ranks);
+  PetscCall(PetscFree3(indices, ranks, types));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode AppendContacts(Trajectory *t, const Snapshot *snapshot)
+{
+  const int rows = snapshot->contacts ? snapshot->contacts->rows.count : 0;
+  int       count = 0;
+  int32_t  *walls;
+  double   *forces, (*points)[3], (*normals)[3];
+  int64_t(*ids)[2];
+  Share share;
+
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc5(rows + 1, &ids, rows + 1, &walls, rows + 1, &points, rows + 1, &normals, rows + 1, &forces));
+  for (int k = 0; k < rows; k++) {
+    ReLCPContact contact;
+
+    ContactsDescribe(snapshot->contacts, snapshot->rows, k, &contact);
+    if (contact.force == 0) continue;
+    ids[count][0] = contact.id[0], ids[count][1] = contact.id[1];
+    walls[count] = (int32_t)contact.wall;
+    Copy(contact.point, points[count]);
+    Copy(contact.normal, normals[count]);
+    forces[count++] = contact.force;
+  }
+  PetscCall(Divide(t, count, &share));
+  H5FileAppend(&t->file, "/ReLCP/Contacts/id", H5T_NATIVE_INT64, 2, t->chunk_rows, share, ids);
+  H5FileAppend(&t->file, "/ReLCP/Contacts/wall", H5T_NATIVE_INT32, 0, t->chunk_rows, share, walls);
+  H5FileAppend(&t->file, "/ReLCP/Contacts/point", H5T_NATIVE_DOUBLE, 3, t->chunk_rows, share, points);
+  H5FileAppend(&t->file, "/ReLCP/Contacts/normal", H5T_NATIVE_DOUBLE, 3, t->chunk_rows, share, normals);
+  H5FileAppend(&t->file, "/ReLCP/Contacts/force", H5T_NATIVE_DOUBLE, 0, t->chunk_rows, share, forces);
+  AppendForFrame(t, "/ReLCP/Contacts/Offsets", 0, t->contacts);
+  AppendForFrame(t, "/ReLCP/Contacts/Counts", 0, (int64_t)share.total);
+  t->contacts += (int64_t)share.total;
+  PetscCall(PetscFree5(ids, walls, points, normals, forces));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void AppendIndex(Trajectory *t, const ReLCPStatistics *statistics, int64_t points)
+{
+  AppendForFrame(t, "/VTKHDF/NumberOfPoints", 0, points);
+  AppendForFrame(t, "/VTKHDF/NumberOfCells", 0, points);
+  AppendForFrame(t, "/VTKHDF/NumberOfConnectivityIds", 0, points);
+  AppendForFrame(t, "/VTKHDF/Steps/PartOffsets", 0, t->frames);
+  AppendForFrame(t, "/VTKHDF/Steps/NumberOfParts", 0, 1);
+  AppendForFrame(t, "/VTKHDF/Steps/PointOffsets", 0, t->points);
+  AppendForFrame(t, "/VTKHDF/Steps/CellOffsets", 1, t->points);
+  AppendForFrame(t, "/VTKHDF/Steps/ConnectivityIdOffsets", 1, t->points);
+  AppendForFrame(t, "/ReLCP/Step", 0, statistics->step);
+  H5FileAppend(&t->file, "/VTKHDF/Steps/Values", H5T_NATIVE_DOUBLE, 0, FRAME_CHUNK, (Share){0, t->rank == 0, 1},
+               &statistics->time);
+}
+
+PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
+{
+  const Bodies *bodies = snapshot->bodies;
+  char          name[MAX_NAME + 16];
+  PetscInt      count;
+  Share         share;
+
+  PetscFunctionBegin;
+  PetscCall(DMSwarmGetLocalSize(bodies->swarm, &count));
+  PetscCall(Divide(t, (int)count, &share));
+  PetscCall(AppendField(t, bodies->swarm, RELCP_FIELD_POSITION, NULL, 3, share));
+  for (size_t a = 0; a < PETSC_STATIC_ARRAY_LENGTH(arrays); a++)
+    PetscCall(AppendField(t, bodies->swarm, arrays[a].field, arrays[a].name, arrays[a].width, share));
+  for (int k = 0; k < t->user_count; k++) {
+    NameUserArray(&bodies->user, k, name);
+    PetscCall(AppendField(t, bodies->swarm, bodies->user.names[k], name, 0, share));
+  }
+  PetscCall(AppendCells(t, share));
+  if (t->with_contacts) PetscCall(AppendContacts(t, snapshot));
+  AppendIndex(t, snapshot->statistics, (int64_t)share.total);
+  /* A frame counts only once all of it is in the file. */
+  PetscCall(H5FileFlush(&t->file));
+  t->points += (int64_t)share.total;
+  t->frames++;
+  H5FileSetNumbers(&t->file, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 0, &t->frames);
+  PetscCall(H5FileFlush(&t->file));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode DescribeRun(Trajectory *t, const Bodies *bodies, PetscOptions options)
+{
+  const int boundary[3] = {bodies->box.boundary[0], bodies->box.boundary[1], bodies->box.boundary[2]};
+  char     *text;
+
+  PetscFunctionBegin;
+  H5FileSetNumbers(&t->file, "/VTKHDF", "Version", H5T_NATIVE_INT64, 2, (int64_t[2]){2, 0});
+  H5FileSetText(&t->file, "/VTKHDF", "Type", "UnstructuredGrid");
+  H5FileSetNumbers(&t->file, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 0, &t->frames);
+  H5FileSetNumbers(&t->file, "/ReLCP", "FormatVersion", H5T_NATIVE_INT, 0, &(int){FORMAT_VERSION});
+  H5FileSetText(&t->file, "/ReLCP", "Version", RELCP_VERSION);
+  H5FileSetNumbers(&t->file, "/ReLCP", "Box", H5T_NATIVE_DOUBLE, 6, bodies->box.bounds);
+  H5FileSetNumbers(&t->file, "/ReLCP", "Boundary", H5T_NATIVE_INT, 3, boundary);
+  PetscCall(PetscOptionsGetAll(options, &text));
+  H5FileSetText(&t->file, "/ReLCP", "Options", text);
+  PetscCall(PetscFree(text));
+  PetscCall(H5FileFlush(&t->file));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TrajectoryCreate(const char *path, const Bodies *bodies, PetscInt64 count, PetscOptions options,
+                                bool with_contacts, Trajectory **trajectory)
+{
+  Trajectory *t;
+
+  PetscFunctionBegin;
+  PetscCall(PetscNew(trajectory));
+  t = *trajectory;
+  t->with_contacts = with_contacts;
+  t->user_count = bodies->user.count;
+  t->chunk_rows = (hsize_t)PetscMin(PetscMax(count, 256), 16384);
+  PetscCallMPI(MPI_Comm_rank(bodies->comm, &t->rank));
+  PetscCallMPI(MPI_Comm_size(bodies->comm, &t->size));
+  PetscCall(H5FileCreate(bodies->comm, path, &t->file));
+  PetscCall(DescribeRun(t, bodies, options));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TrajectoryDestroy(Trajectory **trajectory)
+{
+  PetscFunctionBegin;
+  if (*trajectory) H5FileClose(&(*trajectory)->file);
+  PetscCall(PetscFree(*trajectory));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

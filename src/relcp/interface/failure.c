@@ -1,0 +1,71 @@
+/* Why a step failed, in words that name the bodies. */
+#include <relcp/private/relcpimpl.h>
+
+const char *ReLCPReasonName(ReLCPConvergedReason reason)
+{
+  static const char *const names[] = {"DIVERGED_TOO_FAST",   "DIVERGED_NOT_FINITE", "DIVERGED_JAMMED",
+                                      "DIVERGED_QP",         "DIVERGED_MAX_IT",     "CONVERGED_ITERATING",
+                                      "CONVERGED_TOLERANCE", "CONVERGED_ONE_SOLVE"};
+
+  return names[reason - RELCP_DIVERGED_TOO_FAST];
+}
+
+PetscErrorCode ReLCPFail(ReLCP lcp, ReLCPConvergedReason reason, char detail[MESSAGE_SIZE])
+{
+  PetscFunctionBegin;
+  PetscCall(MessageShare(ReLCPComm(lcp), detail));
+  lcp->reason = reason;
+  snprintf(lcp->failure, sizeof(lcp->failure), "%s: %.900s", ReLCPReasonName(reason), detail);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void NamePair(const PetscInt64 id[2], int wall, char text[NAME_SIZE])
+{
+  if (wall < 0)
+    snprintf(text, NAME_SIZE, "bodies %lld and %lld", (long long)PetscMin(id[0], id[1]),
+             (long long)PetscMax(id[0], id[1]));
+  else
+    snprintf(text, NAME_SIZE, "body %lld and the %s %c wall", (long long)id[0], wall % 2 ? "upper" : "lower",
+             "xyz"[wall / 2]);
+}
+
+void ReLCPNameRow(ReLCP lcp, int row, char text[NAME_SIZE])
+{
+  const ContactRow *rows = lcp->contacts.rows.items;
+  ReLCPContact      contact;
+
+  snprintf(text, NAME_SIZE, "row %d of an application's source", row);
+  for (int k = 0; k < lcp->contacts.rows.count; k++) {
+    if (rows[k].row != row) continue;
+    ContactsDescribe(&lcp->contacts, &lcp->qp.jacobian.rows, k, &contact);
+    NamePair(contact.id, (int)contact.wall, text);
+  }
+}
+
+PetscErrorCode ReLCPFailOnOverlap(ReLCP lcp, ReLCPConvergedReason reason, const char *circumstance)
+{
+  const Overlap *own = &lcp->contacts.worst;
+  double         deepest = lcp->problem.bodies ? own->depth : 0;
+  char           detail[MESSAGE_SIZE] = "", pair[NAME_SIZE];
+
+  PetscFunctionBegin;
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, &deepest));
+  NamePair(own->id, own->wall, pair);
+  if (deepest < lcp->progress.violation)
+    snprintf(detail, sizeof(detail), "an application's source is violated by %g %s", lcp->progress.violation,
+             circumstance);
+  else if (own->depth == deepest) snprintf(detail, sizeof(detail), "%s overlap by %g %s", pair, deepest, circumstance);
+  PetscCall(ReLCPFail(lcp, reason, detail));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ReLCPRaiseFailure(ReLCP lcp)
+{
+  const ReLCPStatistics *statistics = &lcp->statistics;
+  char                   halved[64] = "";
+
+  PetscFunctionBegin;
+  if (statistics->retries) snprintf(halved, sizeof(halved), ", even at 1/%lld of its size", 1LL << statistics->retries);
+  SETERRQ(ReLCPComm(lcp), PETSC_ERR_NOT_CONVERGED, "Step %" PetscInt_FMT " failed at time %g%s. %s",
+          statistics->step + 1, statistics->time, halved, lcp->failure);
+}

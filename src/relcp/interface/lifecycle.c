@@ -1,0 +1,141 @@
+/* Create, SetType, SetUp and Destroy. */
+#include <relcp/private/relcpimpl.h>
+
+/*@
+  ReLCPCreate - Creates a contact solver of type `RELCPRECURSIVE`, with no bodies
+
+  Collective
+
+.seealso: `ReLCPSetFromOptions()`, `ReLCPAddBodies()`, `ReLCPStep()`, `ReLCPDestroy()`
+@*/
+PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
+{
+  ReLCP lcp;
+
+  PetscFunctionBegin;
+  PetscAssertPointer(created, 2);
+  PetscCall(ReLCPInitializePackage());
+  PetscCall(ThreadsChoose(comm));
+  PetscCall(PetscHeaderCreate(lcp, RELCP_CLASSID, "ReLCP", "Contact between smooth rigid bodies", "ReLCP", comm,
+                              ReLCPDestroy, ReLCPView));
+  lcp->tolerance = 1e-5;
+  lcp->warm = lcp->raise_failure = PETSC_TRUE;
+  lcp->max_recursions = 50;
+  lcp->max_retries = 10;
+  lcp->bodies.comm = lcp->qp.jacobian.comm = lcp->output.comm = ReLCPComm(lcp);
+  lcp->qp.owner = (PetscObject)lcp;
+  lcp->qp.jacobian.kernels = &tuned_kernels;
+  lcp->dynamics.drag = lcp->dynamics.density = 1;
+  lcp->contacts.bodies = &lcp->bodies;
+  lcp->output.interval = 1;
+  PetscCall(ReLCPAddSource(lcp, ReLCPInspectContacts, lcp, NULL));
+  PetscCall(ReLCPSetType(lcp, RELCPRECURSIVE));
+  *created = lcp;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPSetType - Chooses `RELCPRECURSIVE`, which bounds the overlap, `RELCPSINGLE`, or a registered type
+
+  Logically Collective
+
+  Options Database Key:
+. -relcp_type <type> - the type
+@*/
+PetscErrorCode ReLCPSetType(ReLCP lcp, ReLCPType type)
+{
+  PetscErrorCode (*create)(ReLCP);
+  PetscBool same;
+
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  PetscCall(PetscObjectTypeCompare((PetscObject)lcp, type, &same));
+  if (same) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscFunctionListFind(relcp_types, type, &create));
+  PetscCheck(create, ReLCPComm(lcp), PETSC_ERR_ARG_UNKNOWN_TYPE, "'%s' is not a ReLCP type", type);
+  PetscTryTypeMethod(lcp, destroy);
+  *lcp->ops = (struct _ReLCPOps){0};
+  lcp->data = NULL;
+  lcp->bounds_overlap = false;
+  PetscCall(PetscObjectChangeTypeName((PetscObject)lcp, type));
+  PetscCall(create(lcp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPGetType - Gets the name of the type
+
+  Not Collective
+@*/
+PetscErrorCode ReLCPGetType(ReLCP lcp, ReLCPType *type)
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  *type = ((PetscObject)lcp)->type_name;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ReLCPSetUpSolver(ReLCP lcp)
+{
+  TaoType type;
+  bool    objective = false;
+
+  PetscFunctionBegin;
+  for (ReLCPSource source = lcp->sources; source; source = source->next) objective = objective || source->objective;
+  PetscCall(QpChooseTaoType(&lcp->qp, false, objective, &type));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPSetUp - Reads and checks the bodies, spreads them over the ranks, and opens the output files
+
+  Collective
+
+  The first `ReLCPStep()` calls it. Afterwards the box, the planar mode and the output files are fixed.
+@*/
+PetscErrorCode ReLCPSetUp(ReLCP lcp)
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  if (lcp->set_up) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ReLCPSetUpSolver(lcp));
+  PetscCall(OutputCheck(&lcp->output, lcp->bodies_path));
+  PetscCall(ReLCPEnsureSwarm(lcp));
+  PetscCall(ReLCPRefreshBodies(lcp));
+  PetscCall(OutputOpen(&lcp->output, &lcp->bodies, lcp->statistics.bodies, ((PetscObject)lcp)->options));
+  lcp->set_up = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPDestroy - Destroys a contact solver, after `ReLCPFinish()` if there is output still to write
+
+  Collective
+@*/
+PetscErrorCode ReLCPDestroy(ReLCP *destroyed)
+{
+  ReLCP lcp = *destroyed;
+
+  PetscFunctionBegin;
+  if (!lcp) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  *destroyed = NULL;
+  if (--((PetscObject)lcp)->refct > 0) PetscFunctionReturn(PETSC_SUCCESS);
+  if (lcp->output.pending) PetscCall(ReLCPFinish(lcp));
+  PetscTryTypeMethod(lcp, destroy);
+  for (ReLCPSource source = lcp->sources, next; source; source = next) {
+    next = source->next;
+    PetscCall(SourceDestroy(&source));
+  }
+  PetscCall(OutputDestroy(&lcp->output));
+  PetscCall(QpDestroy(&lcp->qp));
+  PetscCall(ContactsDestroy(&lcp->contacts));
+  PetscCall(DynamicsDestroy(&lcp->dynamics));
+  PetscCall(BodiesDestroy(&lcp->bodies));
+  PetscCall(MatDestroy(&lcp->problem.W));
+  ListFree(&lcp->monitors);
+  ListFree(&lcp->forces);
+  PetscCall(PetscFree(lcp->bodies_path));
+  PetscCall(PetscHeaderDestroy(&lcp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,180 @@
+/* The options database. */
+#include <relcp/private/relcpimpl.h>
+
+const char *const boundary_names[] = {"none", "wall", "periodic", NULL};
+const char *const dynamics_names[] = {"overdamped", "inertial", NULL};
+
+/*@
+  ReLCPSetOptionsPrefix - Sets the prefix of the solver's options: with "fine_", -relcp_tol becomes -fine_relcp_tol
+
+  Logically Collective
+@*/
+PetscErrorCode ReLCPSetOptionsPrefix(ReLCP lcp, const char prefix[])
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  PetscCall(PetscObjectSetOptionsPrefix((PetscObject)lcp, prefix));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPAppendOptionsPrefix - Appends to the prefix of the solver's options
+
+  Logically Collective
+@*/
+PetscErrorCode ReLCPAppendOptionsPrefix(ReLCP lcp, const char prefix[])
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  PetscCall(PetscObjectAppendOptionsPrefix((PetscObject)lcp, prefix));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPGetOptionsPrefix - Gets the prefix of the solver's options
+
+  Not Collective
+@*/
+PetscErrorCode ReLCPGetOptionsPrefix(ReLCP lcp, const char *prefix[])
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  PetscCall(PetscObjectGetOptionsPrefix((PetscObject)lcp, prefix));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReadSolverOptions(ReLCP lcp, Options o)
+{
+  static const char *const operators[] = {"matfree", "aij", "reference", NULL};
+  int                      chosen = lcp->qp.assembled ? 1 : lcp->qp.jacobian.kernels == &reference_kernels ? 2 : 0;
+  char                    *type = NULL;
+  PetscBool                set;
+
+  PetscFunctionBegin;
+  PetscCall(OptionType(o, "-relcp_type", "Type of recursion", relcp_types, ((PetscObject)lcp)->type_name, &type));
+  if (type) PetscCall(ReLCPSetType(lcp, type));
+  PetscCall(PetscFree(type));
+  PetscCall(OptionReals(o, "-relcp_tol", "Largest overlap, a length (by default 1e-5 of the smallest diameter)", 1,
+                        POSITIVE, &lcp->tolerance, &set));
+  if (set) lcp->tolerance_set = PETSC_TRUE;
+  PetscCall(
+      OptionInt(o, "-relcp_max_it", "Most LCPs in one attempt at a step", 1, PETSC_MAX_INT, &lcp->max_recursions));
+  PetscCall(OptionInt(o, "-relcp_max_retries", "Most times that a failed step is halved", 0, MOST_RETRIES,
+                      &lcp->max_retries));
+  PetscCall(OptionBool(o, "-relcp_warm_start", "Carry forces between steps, and solve early LCPs loosely", &lcp->warm));
+  PetscCall(OptionChoices(o, "-relcp_mat_type", "Form of D and A", operators, 1, &chosen));
+  PetscCheck(!lcp->qp.jacobian.D || lcp->qp.assembled == (chosen == 1), ReLCPComm(lcp), PETSC_ERR_ORDER,
+             "-relcp_mat_type cannot change after the first solve");
+  lcp->qp.assembled = chosen == 1;
+  lcp->qp.jacobian.kernels = chosen == 2 ? &reference_kernels : &tuned_kernels;
+  PetscCall(TaoInitializePackage());
+  PetscCall(OptionType(o, "-relcp_tao_type", "Inner solver", TaoList, lcp->qp.tao_type ? lcp->qp.tao_type : TAOPROJCG,
+                       &lcp->qp.tao_type));
+  PetscCall(OptionBool(o, "-relcp_monitor", "Print a line for each solve", &lcp->print_solves));
+  PetscCall(OptionBool(o, "-relcp_converged_reason", "Print why each attempt at a step ended", &lcp->print_reason));
+  PetscTryTypeMethod(lcp, setfromoptions, o);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReadBoxOptions(ReLCP lcp, Options o)
+{
+  Box       box = lcp->bodies.box;
+  int       kinds[3] = {box.boundary[0], box.boundary[1], box.boundary[2]};
+  PetscBool set, planar = lcp->bodies.planar;
+  bool      changed = false;
+
+  PetscFunctionBegin;
+  PetscCall(OptionReals(o, "-relcp_box", "Bounds x0,x1,y0,y1,z0,z1", 6, ANY_SIGN, box.bounds, &set));
+  PetscCall(OptionChoices(o, "-relcp_boundary", "Boundary along x,y,z", boundary_names, 3, kinds));
+  for (size_t k = 0; k < 3; k++) {
+    box.boundary[k] = (ReLCPBoundary)kinds[k];
+    PetscCheck(set || box.boundary[k] == RELCP_BOUNDARY_NONE || box.bounds[2 * k] < box.bounds[2 * k + 1],
+               ReLCPComm(lcp), PETSC_ERR_USER_INPUT, "-relcp_boundary: '%s' needs -relcp_box x0,x1,y0,y1,z0,z1",
+               boundary_names[kinds[k]]);
+    changed = changed || box.boundary[k] != lcp->bodies.box.boundary[k];
+  }
+  for (int k = 0; k < 6; k++) changed = changed || box.bounds[k] != lcp->bodies.box.bounds[k];
+  if (changed) PetscCall(ReLCPSetBox(lcp, box.bounds, box.boundary));
+  PetscCall(OptionBool(o, "-relcp_planar", "Move only along x and y, and turn only about z", &planar));
+  if (planar != lcp->bodies.planar) PetscCall(ReLCPSetPlanar(lcp, planar));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReadDynamicsOptions(Dynamics *dynamics, Options o)
+{
+  int law = dynamics->law;
+
+  PetscFunctionBegin;
+  PetscCall(OptionChoices(o, "-relcp_dynamics", "Law of motion", dynamics_names, 1, &law));
+  dynamics->law = (ReLCPDynamics)law;
+  PetscCall(OptionReals(o, "-relcp_drag", "Overdamped drag per unit length", 1, POSITIVE, &dynamics->drag, NULL));
+  PetscCall(
+      OptionReals(o, "-relcp_density", "Density of bodies that have no mass", 1, POSITIVE, &dynamics->density, NULL));
+  PetscCall(OptionReals(o, "-relcp_gravity", "Gravity gx,gy,gz", 3, ANY_SIGN, dynamics->gravity, NULL));
+  PetscCall(OptionReals(o, "-relcp_radial_force", "Strength of the radial field; -1 compacts", 1, ANY_SIGN,
+                        &dynamics->radial_force, NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReadFileOptions(ReLCP lcp, Options o)
+{
+  Output *output = &lcp->output;
+
+  PetscFunctionBegin;
+  PetscCall(OptionString(o, "-relcp_bodies", "Initial bodies: a CSV table or an aLENS .dat file", &lcp->bodies_path));
+  PetscCall(OptionString(o, "-relcp_final", "Write the last state to this CSV table", &output->path[OUTPUT_FINAL]));
+  PetscCall(
+      OptionString(o, "-relcp_stats", "Write a row for each step to this CSV table", &output->path[OUTPUT_STEPS]));
+  PetscCall(OptionString(o, "-relcp_trajectory", "Write frames to this .vtkhdf or .h5 file",
+                         &output->path[OUTPUT_TRAJECTORY]));
+  PetscCall(OptionInt(o, "-relcp_trajectory_interval", "Steps between frames", 1, PETSC_MAX_INT, &output->interval));
+  PetscCall(
+      OptionBool(o, "-relcp_trajectory_contacts", "Store the contacts of each frame too", &output->with_contacts));
+  PetscCall(OptionBool(o, "-relcp_overwrite", "Replace output files that exist", &output->overwrite));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A Tao without a problem reads and checks the inner solver's options now, rather than at the first contact. */
+static PetscErrorCode ReadTaoOptions(ReLCP lcp, Options o)
+{
+  static const char *const common[] = {"-relcp_tao_monitor", "-relcp_tao_max_it", "-relcp_tao_view",
+                                       "-relcp_tao_converged_reason"};
+  TaoType                  type;
+  Tao                      tao;
+
+  PetscFunctionBegin;
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(common); k++) OptionDeclare(o, common[k]);
+  PetscCall(QpChooseTaoType(&lcp->qp, false, false, &type));
+  PetscCall(QpCreateTao(&lcp->qp, type, &tao));
+  PetscCall(TaoDestroy(&tao));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPSetFromOptions - Reads the `-relcp_` options, which docs/options.md and `-help` list
+
+  Collective
+
+  An option that starts with the solver's prefix and `relcp_`, and that nothing has read, is an error.
+@*/
+PetscErrorCode ReLCPSetFromOptions(ReLCP lcp)
+{
+  Options o = {.object = (PetscObject)lcp, .known = &lcp->option_names};
+
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  PetscObjectOptionsBegin((PetscObject)lcp);
+  o.items = PetscOptionsObject;
+  PetscCall(ReadFileOptions(lcp, o));
+  PetscCall(ReadSolverOptions(lcp, o));
+  PetscCall(ReadDynamicsOptions(&lcp->dynamics, o));
+  PetscCall(ReadBoxOptions(lcp, o));
+  OptionDeclare(o, "-relcp_view");
+  PetscCall(PetscOptionsName("-relcp_view", "Describe the solver at the end of the run", "ReLCPView",
+                             &(PetscBool){PETSC_FALSE}));
+  PetscCall(PetscObjectProcessOptionsHandlers((PetscObject)lcp, PetscOptionsObject));
+  PetscOptionsEnd();
+  PetscCall(ReadTaoOptions(lcp, o));
+  PetscCall(OptionsRefuseUnknown((PetscObject)lcp, "relcp_", &lcp->option_names));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,213 @@
+/* One step of the bodies, and its retries. */
+#include <petsctime.h>
+#include <relcp/private/relcpimpl.h>
+
+static PetscErrorCode FindFreeMotion(ReLCP lcp)
+{
+  Dynamics    *dynamics = &lcp->dynamics;
+  const Force *forces = lcp->forces.items;
+  MotionFault  fault;
+  PetscInt64   id = 0;
+  char         detail[MESSAGE_SIZE] = "";
+
+  PetscFunctionBegin;
+  PetscCall(PetscLogEventBegin(relcp_events.dynamics, 0, 0, 0, 0));
+  PetscCall(DynamicsForces(dynamics, &lcp->bodies));
+  for (int k = 0; k < lcp->forces.count; k++)
+    PetscCall(forces[k].function(lcp, lcp->statistics.time, lcp->bodies.swarm, dynamics->force, forces[k].context));
+  PetscCall(DynamicsFreeMotion(dynamics, &lcp->bodies, lcp->dt, &fault, &id));
+  PetscCall(PetscLogEventEnd(relcp_events.dynamics, 0, 0, 0, 0));
+  double worst = fault;
+
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, &worst));
+  if (worst == MOTION_SOUND) PetscFunctionReturn(PETSC_SUCCESS);
+  const bool spins = worst == MOTION_SPINS_TOO_FAST;
+
+  if (fault == worst)
+    snprintf(detail, sizeof(detail), "body %lld %s", (long long)id,
+             spins ? "spins too far in one step" : "has a force or a velocity that is not finite");
+  PetscCall(ReLCPFail(lcp, spins ? RELCP_DIVERGED_TOO_FAST : RELCP_DIVERGED_NOT_FINITE, detail));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Forces, free motion, neighbours and first rows. Gives the deepest overlap of the start pose. */
+static PetscErrorCode Prepare(ReLCP lcp, double *overlap)
+{
+  Dynamics *dynamics = &lcp->dynamics;
+
+  PetscFunctionBegin;
+  *overlap = 0;
+  PetscCall(ReLCPRefreshBodies(lcp));
+  PetscCall(ReLCPSetProblem(lcp, &lcp->bodies, dynamics->W, dynamics->free_motion, dynamics->motion));
+  PetscCall(FindFreeMotion(lcp));
+  if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(HaloShare(&lcp->bodies, HALO_BODY, lcp->bodies.body));
+  PetscCall(ReLCPCoverMotion(lcp, dynamics->free_motion));
+  if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
+  lcp->contacts.rules = (ContactRules){.warm = lcp->warm,
+                                       .last_solve = !lcp->bounds_overlap,
+                                       .body_frame = dynamics->law == RELCP_INERTIAL,
+                                       .tolerance = lcp->tolerance,
+                                       .relaxation = lcp->relaxation};
+  PetscCall(ContactsFindFirst(&lcp->contacts));
+  *overlap = lcp->contacts.worst.depth;
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, overlap));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Commit(ReLCP lcp)
+{
+  const Box *box = &lcp->bodies.box;
+  double     sums[2];
+
+  PetscFunctionBegin;
+  PetscCall(ContactsReport(&lcp->contacts, &lcp->qp.jacobian.rows, &sums[0], &sums[1]));
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, 2, sums));
+  lcp->statistics.pressure = BoxIsPeriodic(box) ? sums[0] / (3 * BoxVolume(box)) : 0;
+  lcp->statistics.contacts = (PetscInt64)sums[1];
+  PetscCall(DynamicsStoreVelocities(&lcp->dynamics, &lcp->bodies, lcp->dt));
+  BodiesAccept(&lcp->bodies);
+  PetscCall(BodiesStore(&lcp->bodies));
+  lcp->unsettled = false;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Tries a step of size lcp->dt. Sets `hopeless` if it fails in a way that a shorter one would too. */
+static PetscErrorCode Attempt(ReLCP lcp, bool *hopeless)
+{
+  /* An inertial body would keep the speed at which a step removes an overlap, so it must start with next to none. */
+  const bool inertial = lcp->dynamics.law == RELCP_INERTIAL;
+  double     overlap;
+
+  PetscFunctionBegin;
+  lcp->reason = RELCP_CONVERGED_ITERATING;
+  lcp->progress = (Progress){0};
+  *hopeless = false;
+  PetscCall(Prepare(lcp, &overlap));
+  const double goal = (inertial ? 1e-4 : 0.5) * lcp->tolerance;
+  const double allowed = lcp->unsettled && inertial              ? goal
+                         : lcp->unsettled || lcp->bounds_overlap ? lcp->tolerance * (1 + 1e-6)
+                                                                 : INFINITY;
+
+  if (overlap > allowed) {
+    PetscCall(ReLCPUntangle(lcp, overlap, goal));
+    *hopeless = lcp->reason < 0;
+    lcp->unsettled = *hopeless;
+    if (!*hopeless) PetscCall(Prepare(lcp, &overlap));
+  }
+  if (lcp->reason >= 0) PetscCall(ReLCPRecurse(lcp));
+  if (lcp->reason > 0) PetscCall(Commit(lcp));
+  *hopeless = *hopeless || lcp->reason == RELCP_DIVERGED_NOT_FINITE;
+  PetscCall(ReLCPPrintReason(lcp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Covers the nominal step with substeps, which are halved after each failure. */
+static PetscErrorCode Substeps(ReLCP lcp, double dt)
+{
+  ReLCPStatistics *statistics = &lcp->statistics;
+  const double     start = statistics->time;
+  bool             hopeless;
+
+  PetscFunctionBegin;
+  lcp->relaxation_time = Max(lcp->relaxation_time, dt);
+  for (PetscInt64 done = 0; done < (PetscInt64)1 << statistics->retries;) {
+    lcp->dt = ldexp(dt, -(int)statistics->retries);
+    /* Removing a longer step's overlap all at once would take a force, and give a speed, out of all proportion. */
+    lcp->relaxation = Clamp(lcp->dt / lcp->relaxation_time, 1e-6, 1);
+    PetscCall(Attempt(lcp, &hopeless));
+    if (lcp->reason > 0) {
+      statistics->time = start + (double)++done * lcp->dt;
+      lcp->relaxation_time = Max(lcp->relaxation_time - lcp->dt, lcp->dt);
+    } else if (hopeless || statistics->retries == lcp->max_retries) break;
+    else statistics->retries++, done *= 2;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+double ReLCPNextTime(ReLCP lcp, double dt)
+{
+  return lcp->statistics.time + (dt + lcp->time_error);
+}
+
+static PetscErrorCode Record(ReLCP lcp, OutputMoment moment)
+{
+  const Snapshot snapshot = {&lcp->bodies, &lcp->statistics, lcp->reason > 0 ? &lcp->contacts : NULL,
+                             &lcp->qp.jacobian.rows};
+
+  PetscFunctionBegin;
+  PetscCall(PetscLogEventBegin(relcp_events.output, 0, 0, 0, 0));
+  PetscCall(OutputWrite(&lcp->output, moment, &snapshot));
+  PetscCall(PetscLogEventEnd(relcp_events.output, 0, 0, 0, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
+{
+  ReLCPStatistics *statistics = &lcp->statistics;
+  const double     start = statistics->time;
+  PetscLogDouble   began, ended;
+
+  PetscFunctionBegin;
+  PetscCheck(dt > 0 && isfinite(dt), ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+             "The time step (-ts_dt) must be positive and finite, not %g", dt);
+  PetscCall(ReLCPSetUp(lcp));
+  PetscCall(Record(lcp, BEFORE_STEP));
+  *statistics = (ReLCPStatistics){.step = statistics->step, .time = start, .dt = dt, .bodies = statistics->bodies};
+  PetscCall(PetscTime(&began));
+  PetscCall(PetscLogEventBegin(relcp_events.step, 0, 0, 0, 0));
+  PetscCall(Substeps(lcp, dt));
+  PetscCall(PetscLogEventEnd(relcp_events.step, 0, 0, 0, 0));
+  PetscCall(PetscTime(&ended));
+  statistics->seconds = ended - began;
+  if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
+  statistics->step++;
+  statistics->time = end;
+  lcp->time_error = (dt + lcp->time_error) - (end - start);
+  PetscCall(Record(lcp, AFTER_STEP));
+  for (int k = 0; k < lcp->monitors.count; k++) {
+    const Monitor *monitor = (const Monitor *)lcp->monitors.items + k;
+
+    PetscCall(monitor->function(lcp, statistics, monitor->context));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPStep - Advances the bodies by dt
+
+  Collective
+
+  An attempt that fails changes nothing, and is retried at half the size. If the retries run out, the bodies stay
+  where the last good substep left them, the output files are completed, and an error is raised.
+
+.seealso: `ReLCPSetLimits()`, `ReLCPSetErrorIfNotConverged()`, `ReLCPFinish()`, `TSRELCP`
+@*/
+PetscErrorCode ReLCPStep(ReLCP lcp, PetscReal dt)
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  PetscValidLogicalCollectiveReal(lcp, dt, 2);
+  PetscCall(ReLCPAdvance(lcp, dt, ReLCPNextTime(lcp, dt)));
+  if (lcp->reason > 0 || !lcp->raise_failure) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ReLCPFinish(lcp));
+  PetscCall(ReLCPRaiseFailure(lcp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPFinish - Writes the final table and the trajectory's last frame
+
+  Collective
+
+  `TSSolve()` and `ReLCPDestroy()` call it. More steps may follow it.
+@*/
+PetscErrorCode ReLCPFinish(ReLCP lcp)
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  PetscCall(ReLCPSetUp(lcp));
+  PetscCall(Record(lcp, AT_END));
+  PetscCall(PetscObjectViewFromOptions((PetscObject)lcp, NULL, "-relcp_view"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,123 @@
+#include <relcp/private/taotypes.h>
+
+/* A constant Vec that the Tao keeps, to stand in for one that the application left out. */
+static PetscErrorCode GetConstant(Tao tao, const char *name, double value, Vec *vec)
+{
+  Vec made;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQuery((PetscObject)tao, name, (PetscObject *)vec));
+  if (*vec) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(VecDuplicate(tao->solution, &made));
+  PetscCall(VecSet(made, value));
+  PetscCall(PetscObjectCompose((PetscObject)tao, name, (PetscObject)made));
+  *vec = made;
+  PetscCall(VecDestroy(&made));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FeasibleGet(Tao tao, Feasible *feasible)
+{
+  PetscInt count;
+
+  PetscFunctionBegin;
+  PetscCall(TaoComputeVariableBounds(tao));
+  PetscCall(VecGetLocalSize(tao->solution, &count));
+  *feasible =
+      (Feasible){.count = (int)count, .chunks = ChunkCount((int)count, GRAIN_ARITHMETIC), .vecs = {tao->XL, tao->XU}};
+  if (!tao->XL) PetscCall(GetConstant(tao, "ReLCP_open_lower", PETSC_NINFINITY, &feasible->vecs[0]));
+  if (!tao->XU) PetscCall(GetConstant(tao, "ReLCP_open_upper", PETSC_INFINITY, &feasible->vecs[1]));
+  PetscCall(GetConstant(tao, TAO_WEIGHTS, 1, &feasible->vecs[2]));
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_CONES, (PetscObject *)&feasible->vecs[3]));
+  PetscCall(VecMedian(feasible->vecs[0], tao->solution, feasible->vecs[1], tao->solution));
+  const double **arrays[] = {&feasible->lower, &feasible->upper, &feasible->weight, &feasible->cones};
+
+  for (int k = 0; k < 4; k++)
+    if (feasible->vecs[k]) PetscCall(VecGetArrayRead(feasible->vecs[k], arrays[k]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FeasibleRestore(Feasible *feasible)
+{
+  const double **arrays[] = {&feasible->lower, &feasible->upper, &feasible->weight, &feasible->cones};
+
+  PetscFunctionBegin;
+  for (int k = 0; k < 4; k++)
+    if (feasible->vecs[k]) PetscCall(VecRestoreArrayRead(feasible->vecs[k], arrays[k]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void Combine(const Totals *part, Totals *totals)
+{
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(part->sum); k++) totals->sum[k] += part->sum[k];
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(part->max); k++) totals->max[k] = Max(totals->max[k], part->max[k]);
+}
+
+static void CombineForMpi(void *in, void *inout, int *count, PETSC_UNUSED MPI_Datatype *type)
+{
+  for (int k = 0; k < *count; k++) Combine((const Totals *)in + k, (Totals *)inout + k);
+}
+
+static MPI_Op       totals_op = MPI_OP_NULL;
+static MPI_Datatype totals_type;
+
+static PetscErrorCode FreeTotalsOp(void)
+{
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Op_free(&totals_op));
+  PetscCallMPI(MPI_Type_free(&totals_type));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TotalsReduce(Tao tao, int chunks, const Totals parts[], Totals *totals)
+{
+  const MPI_Comm comm = PetscObjectComm((PetscObject)tao);
+  int            size;
+
+  PetscFunctionBegin;
+  *totals = parts[0];
+  for (int c = 1; c < chunks; c++) Combine(&parts[c], totals);
+  PetscCallMPI(MPI_Comm_size(comm, &size));
+  if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
+  if (totals_op == MPI_OP_NULL) {
+    PetscCallMPI(MPI_Type_contiguous(sizeof(Totals) / sizeof(double), MPI_DOUBLE, &totals_type));
+    PetscCallMPI(MPI_Type_commit(&totals_type));
+    PetscCallMPI(MPI_Op_create(CombineForMpi, 1, &totals_op));
+    PetscCall(PetscRegisterFinalize(FreeTotalsOp));
+  }
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, totals, 1, totals_type, totals_op, comm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TaoReportIteration(Tao tao, double objective, double residual, double step)
+{
+  PetscFunctionBegin;
+  if (!isfinite(objective) || !isfinite(residual)) {
+    tao->reason = TAO_DIVERGED_NAN;
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  tao->reason = TAO_CONTINUE_ITERATING;
+  PetscCall(TaoLogConvergenceHistory(tao, objective, residual, 0, 0));
+  PetscCall(TaoMonitor(tao, tao->niter, objective, residual, 0, step));
+  PetscUseTypeMethod(tao, convergencetest, tao->cnvP);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void ConeProject(double friction, double x[3])
+{
+  const double slip = hypot(x[1], x[2]);
+
+  if (x[0] >= 0 && slip <= friction * x[0]) return;
+  x[0] = Max(0, (x[0] + friction * slip) / (1 + friction * friction));
+  for (int k = 1; k < 3; k++) x[k] *= slip > 0 ? friction * x[0] / slip : 0;
+}
+
+double ConeResidual(double friction, const double x[3], const double gradient[3])
+{
+  double moved[3];
+
+  AddScaled(x, -1, gradient, moved);
+  ConeProject(friction, moved);
+  AddScaled(moved, -1, x, moved);
+  return Norm(moved);
+}
