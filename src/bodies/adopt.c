@@ -22,12 +22,12 @@ static void CheckBody(const Bodies *bodies, const Fields *fields, int i, char me
   const int bad = ShapeFindBadSize(shape, fields->size[i], &why);
 
   if (bad >= 0)
-    snprintf(message, MESSAGE_SIZE, "Body %lld: %s: %g %s", id, size_names[shape][bad], fields->size[i][bad], why);
+    snprintf(message, MESSAGE_SIZE, "Body %lld: %s: %.7g %s", id, size_names[shape][bad], fields->size[i][bad], why);
   else if (!isfinite(Norm(fields->x[i])) || !AllFinite(fields->q[i], 4) || !AllFinite(fields->v[i], 3) ||
            !AllFinite(fields->w[i], 3) || !AllFinite(fields->force[i], 3))
     snprintf(message, MESSAGE_SIZE, "Body %lld: its pose, velocity or force is not finite", id);
   else if (!(fields->mass[i] >= 0 && isfinite(fields->mass[i])))
-    snprintf(message, MESSAGE_SIZE, "Body %lld: mass: %g is not positive", id, fields->mass[i]);
+    snprintf(message, MESSAGE_SIZE, "Body %lld: mass: %.7g is not positive", id, fields->mass[i]);
   FieldsSolid(fields, i, &solid);
   for (int k = 0; k < 3 && !message[0] && !fields->fixed[i]; k++) {
     /* A body that turns only about z keeps its extent along z. */
@@ -37,10 +37,10 @@ static void CheckBody(const Bodies *bodies, const Fields *fields, int i, char me
         2 * (k == 2 && bodies->planar ? SolidSupport(&solid, (double[3]){0, 0, 1}, arm) : SolidOuterRadius(&solid));
 
     if (period > 0 && extent > period * (1 + 1e-12))
-      snprintf(
-          message, MESSAGE_SIZE,
-          "Body %lld is %g long, so it could touch its own image across the period of %g along %c; enlarge -relcp_box",
-          id, extent, period, "xyz"[k]);
+      snprintf(message, MESSAGE_SIZE,
+               "Body %lld is %.7g long, so it could touch its own image across the period of %.7g along %c; enlarge "
+               "-relcp_box",
+               id, extent, period, "xyz"[k]);
   }
 }
 

@@ -11,8 +11,9 @@ PetscErrorCode BoxSet(MPI_Comm comm, Box *box, const double bounds[6], const ReL
     PetscCheck((unsigned)boundary[k] <= RELCP_BOUNDARY_PERIODIC, comm, PETSC_ERR_ARG_OUTOFRANGE,
                "%d is not a ReLCPBoundary", (int)boundary[k]);
     PetscCheck(isfinite(high - low) && (boundary[k] == RELCP_BOUNDARY_NONE ? low <= high : low < high), comm,
-               PETSC_ERR_USER_INPUT, "-relcp_box: %c runs from %g to %g, but the second bound must be above the first",
-               "xyz"[k], low, high);
+               PETSC_ERR_USER_INPUT,
+               "-relcp_box: %c runs from %.7g to %.7g, but the second bound must be above the first", "xyz"[k], low,
+               high);
     checked.bounds[2 * k] = low;
     checked.bounds[2 * k + 1] = high;
     checked.boundary[k] = boundary[k];

@@ -130,7 +130,7 @@ static void LookAfterMotion(Finder *finder, Pair *pair)
 
   PairOffset(bodies, pair, &bodies->trial[pair->i], &bodies->trial[pair->j], d);
   Separation(&bodies->trial[pair->i], &bodies->trial[pair->j], d, 0, &last);
-  const double depth = Max(graze_depth * SmallerRadius(bodies, pair), 2 * finder->tolerance);
+  const double depth = Max(graze_depth * SmallerRadius(bodies, pair), 2 * finder->contacts->rules.tolerance);
 
   if (pair->gap > -depth && Min(last.gap, (pair->gap + last.gap - closing) / 2) < -depth) {
     PairOffset(bodies, pair, sweep.start[0], sweep.start[1], sweep.d);

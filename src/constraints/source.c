@@ -26,10 +26,10 @@ static PetscErrorCode CheckBlock(const Rows *rows, const ReLCPBlock *block)
   PetscCheck(block->indices && block->values && block->offsets, self, PETSC_ERR_ARG_NULL,
              "A block needs indices, values and offsets");
   PetscCheck(block->compliance >= 0 && isfinite(block->compliance), self, PETSC_ERR_ARG_OUTOFRANGE,
-             "A compliance cannot be %g", block->compliance);
+             "A compliance cannot be %.7g", block->compliance);
   PetscCheck(block->kind != RELCP_BLOCK_CONE || (block->rows == 3 && block->friction >= 0 && isfinite(block->friction)),
              self, PETSC_ERR_ARG_OUTOFRANGE,
-             "A cone needs 3 rows and a friction of 0 or more, not %" PetscInt_FMT " and %g", block->rows,
+             "A cone needs 3 rows and a friction of 0 or more, not %" PetscInt_FMT " and %.7g", block->rows,
              block->friction);
   for (PetscInt c = 0; c < block->columns; c++)
     PetscCheck(block->indices[c] >= 0 && block->indices[c] < rows->unknowns, self, PETSC_ERR_ARG_OUTOFRANGE,

@@ -9,6 +9,7 @@ typedef struct {
   const Solid  *solid[2]; /* ellipsoids; the first may be NULL, for a point */
   const double *axis;     /* if set, n stays perpendicular to it */
   double        d[3], size, cutoff;
+  double        facing[3]; /* a maximum counts only if n does not point against this */
 } Search;
 
 typedef struct {
@@ -119,13 +120,22 @@ static void ScaledContactNormalInPlane(const Search *search, double n[3])
   for (int k = 0; k < 3; k++) n[k] = (s22 * d1 - s12 * d2) * e1[k] + (s11 * d2 - s12 * d1) * e2[k];
 }
 
+static double Score(const Search *search, const Probe *probe)
+{
+  return Dot(probe->n, search->facing) < 0 ? -INFINITY : probe->gap;
+}
+
+/* Of a direction and its opposite, the one towards the other body is the better start, unless it faces away. */
 static void TryStart(const Search *search, double start[3], Probe *best)
 {
   if (!(Normalize(start) > 0)) return;
   if (Dot(start, search->d) < 0) Scale(-1, start, start);
-  const Probe probe = Ascend(search, start);
+  for (int tries = Dot(search->facing, search->facing) > 0 ? 2 : 1; tries > 0; tries--) {
+    const Probe probe = Ascend(search, start);
 
-  if (probe.gap > best->gap + 1e-12 * search->size) *best = probe;
+    if (Score(search, &probe) > Score(search, best) + 1e-12 * search->size) *best = probe;
+    Scale(-1, start, start);
+  }
 }
 
 static double SmallestCurvatureRadius(const Solid *solid)
@@ -139,11 +149,11 @@ static Probe Maximise(const Search *search, const double guess[3])
   Probe        best = Ascend(search, guess);
   double       start[3], axes[2][3][3] = {0};
 
-  if (best.gap > shallow) return best;
+  if (best.gap > 0 || Score(search, &best) > shallow) return best;
   if (search->axis) ScaledContactNormalInPlane(search, start);
   else ScaledContactNormal(search, start);
   TryStart(search, start, &best);
-  if (best.gap > shallow) return best;
+  if (best.gap > 0 || Score(search, &best) > shallow) return best;
   /* The ways out of a deep overlap lie near an axis of one body, or across an axis of each. */
   for (int k = 0; k < 2; k++)
     if (search->solid[k]) QuatAxes(search->solid[k]->q, axes[k]);
@@ -159,7 +169,7 @@ static Probe Maximise(const Search *search, const double guess[3])
 
 void SeparateEllipsoids(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch)
 {
-  const Search search = {{a, b}, NULL, {d[0], d[1], d[2]}, SolidOuterRadius(a) + SolidOuterRadius(b), cutoff};
+  const Search search = {{a, b}, NULL, {d[0], d[1], d[2]}, SolidOuterRadius(a) + SolidOuterRadius(b), cutoff, {0}};
   const Probe  best = Maximise(&search, touch->normal);
 
   touch->gap = best.gap;
@@ -174,9 +184,11 @@ static double TouchRodPart(const Solid *rod, const Solid *ellipsoid, const doubl
 {
   const double half = SolidHalfCylinder(rod), radius = rod->size[0];
   const bool   cylinder = side == 0 && half > 0;
-  Search search = {{NULL, ellipsoid}, cylinder ? rod->axis : NULL, {0}, half + SolidOuterRadius(ellipsoid), INFINITY};
+  Search       search = {
+            {NULL, ellipsoid}, cylinder ? rod->axis : NULL, {0}, half + SolidOuterRadius(ellipsoid), INFINITY, {0}};
 
   AddScaled(d, -side * half, rod->axis, search.d);
+  Scale(side, rod->axis, search.facing);
   const Probe  best = Maximise(&search, touch->normal);
   const double along = cylinder ? Dot(rod->axis, d) - Dot(rod->axis, best.support[1]) : side * half;
 

@@ -23,7 +23,7 @@ static bool ReadRod(Reader *reader, char *const words[WORDS], ReLCPBody *body)
   body->size[1] = cylinder + 2 * values[RADIUS];
   const int bad = ShapeFindBadSize(body->shape, body->size, &why);
 
-  return bad < 0 || ReaderFail(reader, "%s: %g %s", size_names[body->shape][bad], body->size[bad], why);
+  return bad < 0 || ReaderFail(reader, "%s: %.7g %s", size_names[body->shape][bad], body->size[bad], why);
 }
 
 static bool AlensNext(Reader *reader, ReLCPBody *body, double user[])

@@ -53,7 +53,7 @@ PetscErrorCode OptionReals(Options o, const char *name, const char *help, int co
 
   PetscFunctionBegin;
   for (int k = 0; k < count; k++) {
-    snprintf(number, sizeof(number), "%g", values[k]);
+    snprintf(number, sizeof(number), "%.7g", values[k]);
     Append(current, ",", number);
   }
   PetscCall(Describe(o, name, help, current));

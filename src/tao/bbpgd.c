@@ -110,7 +110,7 @@ static PetscErrorCode TaoSolve_BBPGD(Tao tao)
   for (;; tao->niter++) {
     PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
     PetscCall(Pass(tao, &d, false));
-    PetscCall(TotalsReduce(tao, d.feasible.chunks, d.parts, &totals));
+    PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), d.feasible.chunks, d.parts, &totals));
     d.length = NextLength(&totals, tao->niter, d.length);
     PetscCall(TaoReportIteration(tao, objective, totals.max[0], d.length));
     if (tao->reason != TAO_CONTINUE_ITERATING) break;

@@ -69,10 +69,10 @@ static PetscErrorCode FreeTotalsOp(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode TotalsReduce(Tao tao, int chunks, const Totals parts[], Totals *totals)
+PetscErrorCode TotalsReduce(MPI_Comm comm, int chunks, const Totals parts[], Totals *totals)
 {
-  const MPI_Comm comm = PetscObjectComm((PetscObject)tao);
-  int            size;
+
+  int size;
 
   PetscFunctionBegin;
   *totals = parts[0];

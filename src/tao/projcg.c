@@ -102,7 +102,7 @@ static PetscErrorCode Advance(Tao tao, Search *s, double *stiffest, double *obje
   PetscCall(Pass(tao, s, DirectionChunk));
   PetscCall(MatMult(tao->hessian, tao->stepdirection, tao->data));
   PetscCall(Pass(tao, s, CurvatureChunk));
-  PetscCall(TotalsReduce(tao, s->feasible.chunks, s->parts, &along));
+  PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), s->feasible.chunks, s->parts, &along));
   PetscCall(PetscLogFlops(28.0 * s->feasible.count));
   const double slope = along.sum[SLOPE], longest = along.max[0] > 1e-100 ? 1 / along.max[0] : INFINITY;
 
@@ -154,7 +154,7 @@ static PetscErrorCode TaoSolve_ProjCG(Tao tao)
   PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
   for (;;) {
     PetscCall(Pass(tao, &s, StepChunk));
-    PetscCall(TotalsReduce(tao, s.feasible.chunks, s.parts, &after));
+    PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), s.feasible.chunks, s.parts, &after));
     PetscCall(TaoReportIteration(tao, objective, isnan(after.sum[FREE_SQUARE]) ? NAN : after.max[0], s.step));
     if (tao->reason != TAO_CONTINUE_ITERATING) break;
     if (++tao->niter % REFRESH_INTERVAL == 0)

@@ -32,8 +32,8 @@ typedef struct {
 typedef struct {
   PetscInt64 rows, iterations; /* of the last solve */
   PetscInt   solves;
-  bool       new_rows; /* the next solve is of another LCP */
-  double     violation;
+
+  double violation;
 } Progress;
 
 struct _p_ReLCP {
@@ -76,16 +76,10 @@ extern const char *const boundary_names[], *const dynamics_names[];
 
 /* The recursion's moves. Each is collective, and may set a negative lcp->reason. */
 PETSC_EXTERN PetscErrorCode ReLCPAppendFirstRows(ReLCP lcp);
-PETSC_EXTERN PetscErrorCode ReLCPSolveRows(ReLCP lcp, double accuracy);
-/* Measures progress.violation at the last solution. If `append` is set, sources act on violations above `tolerance`,
-   and `changed` tells whether any did. */
-PETSC_EXTERN PetscErrorCode ReLCPInspect(ReLCP lcp, bool append, double tolerance, bool *changed);
-
-/* The accuracy that the last solve of a step must reach. */
-static inline double ReLCPFinalAccuracy(ReLCP lcp)
-{
-  return lcp->relaxation * lcp->tolerance / 2;
-}
+PETSC_EXTERN PetscErrorCode ReLCPSolveRows(ReLCP lcp);
+/* Measures progress.violation at the last solution. If `append` is set, the sources act on it, and `changed` tells
+   whether any did. */
+PETSC_EXTERN PetscErrorCode ReLCPInspect(ReLCP lcp, bool append, bool *changed);
 
 /* Sets the reason. `detail` may be empty on all ranks but one. */
 PetscErrorCode ReLCPFail(ReLCP lcp, ReLCPConvergedReason reason, char detail[MESSAGE_SIZE]);

@@ -35,7 +35,7 @@ typedef struct {
   double sum[6], max[2];
 } Totals;
 
-PetscErrorCode TotalsReduce(Tao tao, int chunks, const Totals parts[], Totals *totals);
+PetscErrorCode TotalsReduce(MPI_Comm comm, int chunks, const Totals parts[], Totals *totals);
 
 /* Records an iteration and runs the convergence test. */
 PetscErrorCode TaoReportIteration(Tao tao, double objective, double residual, double step);

@@ -5,8 +5,8 @@ static PetscErrorCode ReLCPSolve_Single(ReLCP lcp)
 {
   PetscFunctionBegin;
   PetscCall(ReLCPAppendFirstRows(lcp));
-  if (lcp->reason >= 0) PetscCall(ReLCPSolveRows(lcp, ReLCPFinalAccuracy(lcp)));
-  if (lcp->reason >= 0) PetscCall(ReLCPInspect(lcp, false, lcp->tolerance, &(bool){false}));
+  if (lcp->reason >= 0) PetscCall(ReLCPSolveRows(lcp));
+  if (lcp->reason >= 0) PetscCall(ReLCPInspect(lcp, false, &(bool){false}));
   if (lcp->reason >= 0) lcp->reason = RELCP_CONVERGED_ONE_SOLVE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

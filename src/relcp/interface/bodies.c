@@ -23,6 +23,8 @@ PetscErrorCode ReLCPSetSwarm(ReLCP lcp, DM swarm)
   PetscCheck(likeness == MPI_IDENT || likeness == MPI_CONGRUENT, ReLCPComm(lcp), PETSC_ERR_ARG_NOTSAMECOMM,
              "The swarm has another communicator");
   PetscCall(PetscObjectTypeCompare((PetscObject)swarm, DMSWARM, &suitable));
+  /* PETSc refuses to use a swarm that has never been given a size. */
+  if (suitable) PetscCall(SwarmGrow(swarm, 0, &(int){0}));
   if (suitable) PetscCall(SwarmHasField(swarm, RELCP_FIELD_ID, 1, PETSC_INT64, &suitable));
   PetscCheck(suitable, ReLCPComm(lcp), PETSC_ERR_ARG_WRONG,
              "The DM must be a DMSwarm with the fields of ReLCPSwarmRegisterFields()");

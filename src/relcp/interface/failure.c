@@ -52,9 +52,10 @@ PetscErrorCode ReLCPFailOnOverlap(ReLCP lcp, ReLCPConvergedReason reason, const 
   PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, &deepest));
   NamePair(own->id, own->wall, pair);
   if (deepest < lcp->progress.violation)
-    snprintf(detail, sizeof(detail), "an application's source is violated by %g %s", lcp->progress.violation,
+    snprintf(detail, sizeof(detail), "an application's source is violated by %.7g %s", lcp->progress.violation,
              circumstance);
-  else if (own->depth == deepest) snprintf(detail, sizeof(detail), "%s overlap by %g %s", pair, deepest, circumstance);
+  else if (own->depth == deepest)
+    snprintf(detail, sizeof(detail), "%s overlap by %.7g %s", pair, deepest, circumstance);
   PetscCall(ReLCPFail(lcp, reason, detail));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -66,6 +67,6 @@ PetscErrorCode ReLCPRaiseFailure(ReLCP lcp)
 
   PetscFunctionBegin;
   if (statistics->retries) snprintf(halved, sizeof(halved), ", even at 1/%lld of its size", 1LL << statistics->retries);
-  SETERRQ(ReLCPComm(lcp), PETSC_ERR_NOT_CONVERGED, "Step %" PetscInt_FMT " failed at time %g%s. %s",
+  SETERRQ(ReLCPComm(lcp), PETSC_ERR_NOT_CONVERGED, "Step %" PetscInt_FMT " failed at time %.7g%s. %s",
           statistics->step + 1, statistics->time, halved, lcp->failure);
 }

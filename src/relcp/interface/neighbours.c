@@ -60,19 +60,34 @@ PetscErrorCode ReLCPCoverMotion(ReLCP lcp, Vec motion)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Sets `needed` if the trial motion calls for another solve. */
+static PetscErrorCode FindMore(ReLCP lcp, bool *needed)
+{
+  /* The margin covers the rounding in any other program's measure of the same overlap. */
+  const double limit = lcp->tolerance * (1 - 1e-7);
+
+  PetscFunctionBegin;
+  /* The error of another solve would push pairs that are nearly over the limit beyond it, so they get rows now. */
+  PetscCall(ContactsFindMore(&lcp->contacts, lcp->warm ? 0.6 * limit : limit));
+  *needed = lcp->contacts.worst.depth > limit;
+  PetscCall(Anywhere(ReLCPComm(lcp), needed));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The step has found the first rows already, because it had to know the initial overlap. */
 PetscErrorCode ReLCPInspectContacts(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *context)
 {
   ReLCP lcp = context;
+  bool  needed = true;
 
   PetscFunctionBegin;
   if (!lcp->problem.bodies) PetscFunctionReturn(PETSC_SUCCESS);
   if (trial->solves > 0) {
     PetscCall(ReLCPCoverMotion(lcp, trial->motion));
     if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
-    PetscCall(ContactsFindMore(&lcp->contacts, trial->tolerance));
+    PetscCall(FindMore(lcp, &needed));
   }
-  if (source->state == SOURCE_APPENDING) PetscCall(ContactsAppend(&lcp->contacts, source->rows));
+  if (needed && source->state == SOURCE_APPENDING) PetscCall(ContactsAppend(&lcp->contacts, source->rows));
   *violation = lcp->contacts.worst.depth;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

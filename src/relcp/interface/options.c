@@ -61,7 +61,7 @@ static PetscErrorCode ReadSolverOptions(ReLCP lcp, Options o)
       OptionInt(o, "-relcp_max_it", "Most LCPs in one attempt at a step", 1, PETSC_MAX_INT, &lcp->max_recursions));
   PetscCall(OptionInt(o, "-relcp_max_retries", "Most times that a failed step is halved", 0, MOST_RETRIES,
                       &lcp->max_retries));
-  PetscCall(OptionBool(o, "-relcp_warm_start", "Carry forces between steps, and solve early LCPs loosely", &lcp->warm));
+  PetscCall(OptionBool(o, "-relcp_warm_start", "Carry forces between steps and rows", &lcp->warm));
   PetscCall(OptionChoices(o, "-relcp_mat_type", "Form of D and A", operators, 1, &chosen));
   PetscCheck(!lcp->qp.jacobian.D || lcp->qp.assembled == (chosen == 1), ReLCPComm(lcp), PETSC_ERR_ORDER,
              "-relcp_mat_type cannot change after the first solve");

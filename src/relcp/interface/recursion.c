@@ -35,7 +35,7 @@ PetscErrorCode ReLCPAppendFirstRows(ReLCP lcp)
   PetscFunctionBegin;
   PetscCall(VecGetSize(trial.motion, &unknowns));
   RowsClear(&lcp->qp.jacobian.rows, unknowns);
-  lcp->progress = (Progress){.new_rows = true};
+  lcp->progress = (Progress){0};
   for (ReLCPSource source = lcp->sources; source; source = source->next)
     source->blocks.count = 0, source->warm = lcp->warm;
   PetscCall(AskSources(lcp, &trial, true, &(bool){false}));
@@ -59,26 +59,24 @@ static PetscErrorCode FailInQp(ReLCP lcp, const QpResult *result)
     if (result->outcome == QP_INFEASIBLE)
       snprintf(detail, sizeof(detail), "no motion satisfies all constraints; the worst is that of %s", row);
     else
-      snprintf(detail, sizeof(detail), "the inner solver stopped after %lld iterations with a gap error of %g at %s",
+      snprintf(detail, sizeof(detail), "the inner solver stopped after %lld iterations with a gap error of %.7g at %s",
                (long long)result->iterations, result->residual, row);
   }
   PetscCall(ReLCPFail(lcp, result->outcome == QP_INFEASIBLE ? RELCP_DIVERGED_JAMMED : RELCP_DIVERGED_QP, detail));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ReLCPSolveRows(ReLCP lcp, double accuracy)
+PetscErrorCode ReLCPSolveRows(ReLCP lcp)
 {
   Progress *progress = &lcp->progress;
   QpResult  result;
 
   PetscFunctionBegin;
-  lcp->problem.accuracy = accuracy;
+  lcp->problem.accuracy = lcp->relaxation * lcp->tolerance / 2;
   lcp->problem.stuck_accuracy = lcp->tolerance;
   PetscCall(QpSolve(&lcp->qp, &lcp->problem, &result));
-  /* Going on with the same rows to a higher accuracy is not another LCP. */
-  progress->solves += progress->new_rows;
-  lcp->statistics.recursions += progress->new_rows;
-  progress->new_rows = false;
+  progress->solves++;
+  lcp->statistics.recursions++;
   progress->rows = result.rows;
   progress->iterations = result.iterations;
   lcp->statistics.qp_iterations += result.iterations;
@@ -86,14 +84,14 @@ PetscErrorCode ReLCPSolveRows(ReLCP lcp, double accuracy)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ReLCPInspect(ReLCP lcp, bool append, double tolerance, bool *changed)
+PetscErrorCode ReLCPInspect(ReLCP lcp, bool append, bool *changed)
 {
   Progress        *progress = &lcp->progress;
-  const ReLCPTrial trial = {progress->solves, lcp->problem.motion, lcp->dt, tolerance};
+  const ReLCPTrial trial = {progress->solves, lcp->problem.motion, lcp->dt, lcp->tolerance};
 
   PetscFunctionBegin;
   PetscCall(AskSources(lcp, &trial, append, changed));
-  progress->new_rows = *changed;
+
   if (lcp->print_solves)
     PetscCall(PetscPrintf(ReLCPComm(lcp), "%3" PetscInt_FMT " ReLCP overlap %.6e, %lld rows, %lld QP iterations\n",
                           progress->solves, progress->violation, (long long)progress->rows,

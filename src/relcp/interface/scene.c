@@ -14,7 +14,7 @@ static PetscErrorCode SetPositive(ReLCP lcp, const char *what, double value, dou
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   PetscCheck(value > 0 && isfinite(value), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE,
-             "The %s must be positive and finite, not %g", what, value);
+             "The %s must be positive and finite, not %.7g", what, value);
   *setting = value;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -112,7 +112,7 @@ PetscErrorCode ReLCPSetGravity(ReLCP lcp, const PetscReal gravity[3])
 {
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCheck(isfinite(Norm(gravity)), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "Gravity cannot be %g, %g, %g",
+  PetscCheck(isfinite(Norm(gravity)), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "Gravity cannot be %.7g, %.7g, %.7g",
              gravity[0], gravity[1], gravity[2]);
   Copy(gravity, lcp->dynamics.gravity);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -130,7 +130,7 @@ PetscErrorCode ReLCPSetRadialForce(ReLCP lcp, PetscReal strength)
 {
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCheck(isfinite(strength), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "The radial force cannot be %g", strength);
+  PetscCheck(isfinite(strength), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "The radial force cannot be %.7g", strength);
   lcp->dynamics.radial_force = strength;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -15,7 +15,7 @@ PetscErrorCode ReLCPSetOverlapTolerance(ReLCP lcp, PetscReal tol)
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   PetscValidLogicalCollectiveReal(lcp, tol, 2);
   PetscCheck(tol > 0 && isfinite(tol), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE,
-             "The overlap tolerance must be positive and finite, not %g", tol);
+             "The overlap tolerance must be positive and finite, not %.7g", tol);
   lcp->tolerance = tol;
   lcp->tolerance_set = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -77,12 +77,13 @@ PetscErrorCode ReLCPSetTaoType(ReLCP lcp, TaoType type)
 }
 
 /*@
-  ReLCPSetWarmStart - Sets whether steps start from the last step's forces and take shortcuts in early solves
+  ReLCPSetWarmStart - Sets whether steps start from the last step's forces, and new rows from those of the rows they
+repeat
 
   Logically Collective
 
   Options Database Key:
-. -relcp_warm_start <bool> - the default is true; false gives one first row per pair and every solve to full accuracy
+. -relcp_warm_start <bool> - the default is true; false gives the published method, with one first row per pair
 @*/
 PetscErrorCode ReLCPSetWarmStart(ReLCP lcp, PetscBool warm)
 {

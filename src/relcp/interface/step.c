@@ -150,7 +150,7 @@ PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
 
   PetscFunctionBegin;
   PetscCheck(dt > 0 && isfinite(dt), ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
-             "The time step (-ts_dt) must be positive and finite, not %g", dt);
+             "The time step (-ts_dt) must be positive and finite, not %.7g", dt);
   PetscCall(ReLCPSetUp(lcp));
   PetscCall(Record(lcp, BEFORE_STEP));
   *statistics = (ReLCPStatistics){.step = statistics->step, .time = start, .dt = dt, .bodies = statistics->bodies};

@@ -71,6 +71,7 @@ static PetscErrorCode Pass(ReLCP lcp, const Tangle *tangle, int shake)
   Dynamics *dynamics = &lcp->dynamics;
   QpProblem problem = {
       .W = dynamics->W, .free_motion = dynamics->free_motion, .motion = dynamics->motion, .bodies = &lcp->bodies};
+  Rows    *rows = &lcp->qp.jacobian.rows;
   QpResult result;
   PetscInt unknowns;
 
@@ -80,8 +81,10 @@ static PetscErrorCode Pass(ReLCP lcp, const Tangle *tangle, int shake)
   problem.stuck_accuracy = INFINITY;
   PetscCall(DynamicsGeometricMobility(dynamics, &lcp->bodies));
   PetscCall(VecGetSize(dynamics->free_motion, &unknowns));
-  RowsClear(&lcp->qp.jacobian.rows, unknowns);
-  PetscCall(ContactsAppend(&lcp->contacts, &lcp->qp.jacobian.rows));
+  RowsClear(rows, unknowns);
+  PetscCall(ContactsAppend(&lcp->contacts, rows));
+  /* With this, a pair that touches nothing else parts exactly, despite the softness. */
+  for (int r = 0; r < rows->count; r++) rows->offset[r] *= rows->offset[r] < 0 ? 1 + problem.softness : 1;
   PetscCall(QpSolve(&lcp->qp, &problem, &result));
   lcp->statistics.qp_iterations += result.iterations;
   /* An inexact pass still helps, and a useless one ends in a stall. */

@@ -7,15 +7,15 @@ static PetscErrorCode ViewScene(ReLCP lcp, PetscViewer viewer)
   const Box      *box = &lcp->bodies.box;
 
   PetscFunctionBegin;
-  PetscCall(PetscViewerASCIIPrintf(viewer, "%lld bodies, %s%s, drag %g, density %g\n",
+  PetscCall(PetscViewerASCIIPrintf(viewer, "%lld bodies, %s%s, drag %.7g, density %.7g\n",
                                    (long long)lcp->statistics.bodies, dynamics_names[dynamics->law],
                                    lcp->bodies.planar ? ", planar" : "", dynamics->drag, dynamics->density));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "gravity %g,%g,%g, radial force %g, %d force functions\n",
+  PetscCall(PetscViewerASCIIPrintf(viewer, "gravity %.7g,%.7g,%.7g, radial force %.7g, %d force functions\n",
                                    dynamics->gravity[0], dynamics->gravity[1], dynamics->gravity[2],
                                    dynamics->radial_force, lcp->forces.count));
   for (size_t k = 0; k < 3; k++)
     if (box->boundary[k] != RELCP_BOUNDARY_NONE)
-      PetscCall(PetscViewerASCIIPrintf(viewer, "%c: %s from %g to %g\n", "xyz"[k], boundary_names[box->boundary[k]],
+      PetscCall(PetscViewerASCIIPrintf(viewer, "%c: %s from %.7g to %.7g\n", "xyz"[k], boundary_names[box->boundary[k]],
                                        box -> bounds[2 * k], box -> bounds[2 * k + 1]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -45,7 +45,7 @@ PetscErrorCode ReLCPView(ReLCP lcp, PetscViewer viewer)
   PetscCall(PetscViewerASCIIPushTab(viewer));
   PetscTryTypeMethod(lcp, view, viewer);
   PetscCall(PetscViewerASCIIPrintf(
-      viewer, "overlap tolerance %g, at most %" PetscInt_FMT " recursions and %" PetscInt_FMT " retries\n",
+      viewer, "overlap tolerance %.7g, at most %" PetscInt_FMT " recursions and %" PetscInt_FMT " retries\n",
       lcp->tolerance, lcp->max_recursions, lcp->max_retries));
   PetscCall(PetscViewerASCIIPrintf(viewer, "inner solver %s, %s start, %s operators, %d threads\n", tao_type,
                                    lcp->warm ? "warm" : "cold", lcp->qp.assembled ? "assembled" : "matrix-free",

@@ -95,7 +95,7 @@ static PetscErrorCode Quadratic(Qp *qp, Vec x, double *value, Vec gradient)
   ForChunks(count, chunks, CompleteChunk, &c);
   PetscCall(VecRestoreArray(gradient, &c.gradient));
   for (int k = 0; k < 4; k++) PetscCall(VecRestoreArrayRead(vecs[k], arrays[k]));
-  PetscCall(TotalsReduce(qp->tao, chunks, c.parts, &totals));
+  PetscCall(TotalsReduce(qp->jacobian.comm, chunks, c.parts, &totals));
   *value = totals.sum[0];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -264,9 +264,43 @@ static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+typedef struct {
+  bool in_line_search;
+  char message[MESSAGE_SIZE];
+} Caught;
+
+static PetscErrorCode Catch(PETSC_UNUSED MPI_Comm comm, PETSC_UNUSED int line, PETSC_UNUSED const char *function,
+                            const char *file, PetscErrorCode code, PetscErrorType type, const char *message,
+                            void *context)
+{
+  Caught *caught = context;
+
+  if (type != PETSC_ERROR_INITIAL) return code;
+  caught->in_line_search = strstr(file, "linesearch");
+  snprintf(caught->message, sizeof(caught->message), "%s", message);
+  return code;
+}
+
+/* PETSc's line search raises an error, alike on all ranks, when rounding has spoilt its bracket. That is one more way
+   not to converge, but it leaves the Tao unfit for another solve. */
+static PetscErrorCode SolveWithPetscType(Qp *qp, bool *broken)
+{
+  Caught caught = {0};
+
+  PetscFunctionBegin;
+  PetscCall(PetscPushErrorHandler(Catch, &caught));
+  const PetscErrorCode error = TaoSolve(qp->tao);
+
+  PetscCall(PetscPopErrorHandler());
+  PetscCheck(!error || caught.in_line_search, PETSC_COMM_SELF, error, "%s", caught.message);
+  *broken = error;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unbounded, bool *out_of_iterations)
 {
   double residual;
+  bool   broken = false;
 
   PetscFunctionBegin;
   PetscCall(EnsureTao(qp, rows));
@@ -275,7 +309,7 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   PetscCall(VecAXPY(qp->anchor_gradient, 1, qp->linear));
   qp->latest_residual = 0;
   qp->best_residual = INFINITY;
-  PetscCall(TaoSolve(qp->tao));
+  PetscCall(qp->own_type ? TaoSolve(qp->tao) : SolveWithPetscType(qp, &broken));
   if (qp->best_residual <= qp->acceptable) PetscCall(VecCopy(qp->best, qp->x));
   else if (!qp->own_type) {
     PetscCall(SnapToBounds(qp, &residual));
@@ -284,5 +318,6 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   *iterations = qp->tao->niter;
   *unbounded = qp->tao->reason == TAO_DIVERGED_UNBOUNDED;
   *out_of_iterations = qp->tao->reason == TAO_DIVERGED_MAXITS;
+  if (broken) PetscCall(TaoDestroy(&qp->tao));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

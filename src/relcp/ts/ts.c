@@ -167,7 +167,7 @@ static PetscErrorCode TSSetUp_ReLCP(TS ts)
 
   PetscFunctionBegin;
   PetscCheck(ts->time_step > 0 && isfinite(ts->time_step), comm, PETSC_ERR_USER_INPUT,
-             "-ts_dt: %g is not positive and finite", ts->time_step);
+             "-ts_dt: %.7g is not positive and finite", ts->time_step);
   PetscCheck(ts->max_time < PETSC_MAX_REAL || ts->max_steps != PETSC_MAX_INT, comm, PETSC_ERR_USER_INPUT,
              "The run has no end: give -ts_max_time or -ts_max_steps");
   PetscCheck(ts->exact_final_time != TS_EXACTFINALTIME_INTERPOLATE, comm, PETSC_ERR_SUP,
