@@ -66,12 +66,21 @@ static Finding Linearise(const Finder *finder, const Pair *pair, int slot, const
   return finding;
 }
 
+/* How much of an existing overlap may stay. A step may always remove what is small beside its own motion. */
+static double Allowance(const Finder *finder, const Pair *pair, double gap)
+{
+  const Body  *body = finder->bodies->body;
+  const double travel = body[pair->i].travel + (pair->j < 0 ? 0 : body[pair->j].travel);
+
+  return Max(0, Min(-gap * (1 - finder->contacts->rules.relaxation), -gap - 0.02 * travel));
+}
+
 static void AddFirstRow(Finder *finder, const Pair *pair, int slot, const Touch *touch, double force)
 {
   const ContactRules *rules = &finder->contacts->rules;
   Finding             finding = Linearise(finder, pair, slot, touch, 0);
 
-  finding.offset = touch->gap < 0 ? rules->relaxation * touch->gap : touch->gap;
+  finding.offset = touch->gap + Allowance(finder, pair, touch->gap);
   if (rules->untangling)
     finding.offset = Max(finding.offset, Min(-untangle_depth * SmallerRadius(finder->bodies, pair), touch->gap / 2));
   finding.force = rules->warm && !rules->untangling ? force : 0;
@@ -91,7 +100,7 @@ static void AddLaterRow(Finder *finder, const Pair *pair, int slot, const Touch 
   }
   /* A pair that is already parting again still has to give way, or the row would change nothing. */
   finding.offset = touch->gap - (opening > 0 ? 1 : time) * opening;
-  finding.offset += (1 - finder->contacts->rules.relaxation) * Max(0, -pair->gap);
+  finding.offset += Allowance(finder, pair, pair->gap);
   finding.depth = Max(0, -finding.offset - opening);
   ListAppend(finder->findings, &finding, sizeof(finding));
 }

@@ -117,15 +117,14 @@ static bool Inertial(const Flight *flight, int i)
 }
 
 /* Contacts may move a body further than its forces do. Its last velocity is the best guess of how far. */
-static double Pace(const Flight *flight, int i)
+static double Travel(const Flight *flight, int i)
 {
   const Body *body = &flight->bodies->body[i];
   double      last[MOTION];
 
   Scale(body->fixed ? 0 : flight->dt, flight->fields.v[i], last);
   Scale(body->fixed ? 0 : flight->dt, flight->fields.w[i], last + 3);
-  return Max(Max(SolidTravel(&body->solid, flight->free_motion[i]), SolidTravel(&body->solid, last)),
-             least_pace * SolidInnerRadius(&body->solid));
+  return Max(SolidTravel(&body->solid, flight->free_motion[i]), SolidTravel(&body->solid, last));
 }
 
 static void FlyChunk(Chunk chunk, void *context)
@@ -145,7 +144,8 @@ static void FlyChunk(Chunk chunk, void *context)
     else if (!Inertial(flight, i)) fault = MOTION_SPINS_TOO_FAST;
     if (!isfinite(Dot(u, u) + Dot(u + 3, u + 3))) fault = MOTION_NOT_FINITE;
     if (fault > flight->fault[chunk.index]) flight->fault[chunk.index] = fault, flight->culprit[chunk.index] = body->id;
-    body->pace = Pace(flight, i);
+    body->travel = Travel(flight, i);
+    body->pace = Max(body->travel, least_pace * SolidInnerRadius(&body->solid));
   }
 }
 

@@ -149,11 +149,11 @@ static Probe Maximise(const Search *search, const double guess[3])
   Probe        best = Ascend(search, guess);
   double       start[3], axes[2][3][3] = {0};
 
-  if (best.gap > 0 || Score(search, &best) > shallow) return best;
+  if (Score(search, &best) > shallow) return best;
   if (search->axis) ScaledContactNormalInPlane(search, start);
   else ScaledContactNormal(search, start);
   TryStart(search, start, &best);
-  if (best.gap > 0 || Score(search, &best) > shallow) return best;
+  if (Score(search, &best) > shallow) return best;
   /* The ways out of a deep overlap lie near an axis of one body, or across an axis of each. */
   for (int k = 0; k < 2; k++)
     if (search->solid[k]) QuatAxes(search->solid[k]->q, axes[k]);
@@ -210,11 +210,14 @@ void SeparateRodEllipsoid(const Solid *rod, const Solid *ellipsoid, const double
   /* While the axis line misses the ellipsoid the problem is convex, and `along` tells which part is nearest. */
   const bool line_misses = touch->gap > -rod->size[0];
 
-  for (int side = -1; half > 0 && side <= 1; side += 2) {
+  if (half == 0 || (line_misses && fabs(along) <= half)) return;
+  for (int k = 0, side = along > 0 ? 1 : -1; k < 2; k++, side = -side) {
     Touch cap = guess;
 
-    if (line_misses && side * along <= half) continue;
     TouchRodPart(rod, ellipsoid, d, side, &cap);
-    if (line_misses || cap.gap > touch->gap) *touch = cap;
+    const bool axis_clear = cap.gap > -rod->size[0] && side * Dot(cap.normal, rod->axis) >= 0;
+
+    if (axis_clear || cap.gap > touch->gap) *touch = cap;
+    if (axis_clear) return;
   }
 }

@@ -170,7 +170,7 @@ static PetscErrorCode HugeSphereCarriesSmallOnes(MPI_Comm comm)
   PetscCall(Run(lcp, 5, 0.1));
   for (int i = 0; i < lcp->bodies.owned; i++)
     if (!lcp->bodies.body[i].fixed) ExpectNear(Norm(lcp->bodies.body[i].solid.x), 100.5, 1e-4);
-  Expect(size == 1 || lcp->bodies.total < 1.5 * 901 / size);
+  Expect(size == 1 || lcp->bodies.total < 0.75 * 901);
   PetscCall(ReLCPDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -44,8 +44,9 @@ typedef struct {
   Solid      solid; /* at the start of the step */
   PetscInt64 id;
   int        image[3], fixed;
-  double     pace; /* how far its surface is expected to advance in this step */
-  double     skin; /* how far it may advance before the pair list has to grow */
+  double     travel; /* how far its surface is expected to advance in this step */
+  double     pace;   /* the same, with a margin for being pushed */
+  double     skin;   /* how far it may advance before the pair list has to grow */
 } Body;
 
 typedef struct {

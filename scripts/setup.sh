@@ -1,0 +1,88 @@
+#!/bin/sh
+# Installs whatever is missing of the parts named: petsc, python, linters.
+# It uses Debian's packages where it can, and otherwise puts conda-forge's into build/.
+# "conda-petsc FOLDER" installs conda-forge's PETSc there in any case.
+set -eu
+root=$(cd "$(dirname "$0")/.." && pwd)
+log=$root/build/setup.log
+mkdir -p "$root/build"
+
+logged() {
+  "$@" >>"$log" 2>&1 || { tail -n 5 "$log" >&2; return 1; }
+}
+
+from_apt() {
+  command -v apt-get >/dev/null || return 1
+  sudo=
+  if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || return 1
+    sudo -n true 2>/dev/null || { [ -t 0 ] && sudo -v; } || return 1
+    sudo=sudo
+  fi
+  echo "Installing with apt: $*"
+  logged $sudo apt-get update || true
+  logged $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
+}
+
+from_conda() {
+  folder=$1
+  shift
+  for client in micromamba mamba conda; do
+    command -v $client >/dev/null || continue
+    echo "Installing from conda-forge into $folder: $*"
+    rm -rf "$folder"
+    logged $client create -y -p "$folder" --override-channels -c conda-forge "$@"
+    return
+  done
+  echo "Cannot install $*: that needs either apt with root rights, or micromamba, mamba or conda." >&2
+  return 1
+}
+
+conda_petsc() {
+  [ -f "$1/lib/pkgconfig/petsc.pc" ] || from_conda "$1" 'petsc=*=real*' mpich 'hdf5=*=mpi_mpich*' pkg-config c-compiler
+}
+
+have_petsc() {
+  "$root/scripts/find-petsc.sh" >/dev/null
+}
+
+set_up_petsc() {
+  if [ -n "${PETSC_DIR:-}" ] && ! have_petsc; then
+    command -v pkg-config >/dev/null || from_apt pkg-config || true
+    have_petsc && return
+    echo "PETSC_DIR=$PETSC_DIR and PETSC_ARCH=${PETSC_ARCH:-} name no built PETSc: lib/pkgconfig/petsc.pc is missing." >&2
+    echo "Correct them, or unset them to have PETSc installed." >&2
+    return 1
+  fi
+  if ! have_petsc; then
+    echo "No PETSc was found through PETSC_DIR or pkg-config. Installing one; the log is $log."
+    from_apt petsc-dev libhdf5-openmpi-dev openmpi-bin pkg-config gcc libc6-dev || conda_petsc "$root/build/conda"
+    have_petsc
+  elif "$root/scripts/find-petsc.sh" | grep -q /usr/lib/petscdir && ! pkg-config --exists hdf5-openmpi; then
+    from_apt libhdf5-openmpi-dev
+  fi
+}
+
+while [ $# -gt 0 ]; do
+  case $1 in
+  petsc) set_up_petsc ;;
+  conda-petsc)
+    shift
+    conda_petsc "$1"
+    ;;
+  python)
+    "$root/scripts/find-python.sh" >/dev/null || from_apt python3-numpy python3-scipy python3-h5py ||
+      from_conda "$root/build/python" python numpy scipy h5py
+    ;;
+  linters)
+    for tool in clang-format clang-tidy flake8 mypy; do
+      command -v $tool >/dev/null || from_apt $tool
+    done
+    ;;
+  *)
+    echo "setup.sh: unknown part '$1'" >&2
+    exit 2
+    ;;
+  esac
+  shift
+done

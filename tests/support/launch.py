@@ -1,0 +1,41 @@
+"""Runs the built programs on any number of ranks and threads."""
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("RELCP_BUILD", ROOT / "build"))
+MPIEXEC = shlex.split(os.environ.get("MPIEXEC", "mpiexec"))
+
+
+def environment(ranks, threads):
+    settings = dict(
+        OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+        OMPI_MCA_rmaps_base_oversubscribe="1", PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
+        OMPI_MCA_hwloc_base_binding_policy="none", OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader",
+        OMPI_MCA_odls_base_sigkill_timeout="0", OMP_WAIT_POLICY="passive", OPENBLAS_NUM_THREADS="1")
+    if ranks * threads > (os.cpu_count() or 1):
+        settings["OMPI_MCA_mpi_yield_when_idle"] = "1"
+        if "ASAN_OPTIONS" not in os.environ:
+            settings["LD_PRELOAD"] = str(BUILD / "tests" / "yield.so")
+    return {**settings, **os.environ, "OMP_NUM_THREADS": str(threads)}
+
+
+def launch(program, *arguments, ranks=1, threads=1, cwd=None, timeout=300):
+    """A hang ends in an exception. With -malloc_dump, PETSc lists what was not freed."""
+    command = [str(BUILD / program), *map(str, arguments), "-malloc_dump"]
+    if ranks > 1:
+        command = [*MPIEXEC, "-n", str(ranks), *command]
+    with subprocess.Popen(command, env=environment(ranks, threads), cwd=cwd, stdin=subprocess.DEVNULL, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE, errors="replace") as process:
+        try:
+            out, err = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            process.terminate()
+            raise
+    return subprocess.CompletedProcess(command, process.returncode, out, err)
+
+
+def leaks(result):
+    return [line for line in (result.stdout + result.stderr).splitlines() if " bytes " in line and "() at " in line]
