@@ -25,13 +25,13 @@
 typedef struct {
   PetscInt64 id; /* unique */
   ReLCPShape shape;
+  PetscBool  fixed; /* a fixed body never moves */
   PetscReal  size[3];
   PetscReal  position[3];
   PetscReal  orientation[4]; /* a quaternion with w first, body to world; zeros mean no rotation */
   PetscReal  velocity[3], angular_velocity[3];
   PetscReal  force[3]; /* constant, at the centre */
   PetscReal  mass;     /* 0 means density times volume */
-  PetscBool  fixed;    /* a fixed body never moves */
 } ReLCPBody;
 
 /* One contact row of the last step. A pair of bodies may have several. */

@@ -163,7 +163,7 @@ PetscErrorCode JacobianAssemble(Jacobian *J, const Bodies *bodies, PetscInt loca
 
   PetscCall(Reduce(J->comm, MPI_MAX, 2, anywhere));
   *resized = anywhere[0] > 0;
-  if (*resized) {
+  if (*resized || !J->D) {
     PetscCall(MatDestroy(&J->D));
     PetscCall(MatCreateShell(J->comm, local_unknowns, J->rows.count, PETSC_DETERMINE, PETSC_DETERMINE, J, &J->D));
     PetscCall(MatShellSetOperation(J->D, MATOP_MULT, (MatOperationFn)MatMult_Jacobian));

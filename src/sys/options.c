@@ -231,13 +231,13 @@ PetscErrorCode OptionsRefuseUnknown(PetscObject object, const char *family, cons
   PetscFunctionBegin;
   PetscCall(PetscOptionsLeftGet(object->options, &count, &names, &values));
   for (PetscInt k = 0; k < count && !message[0]; k++) {
-    if (strncasecmp(names[k], prefix, skip) || strncasecmp(names[k] + skip, family, strlen(family))) continue;
+    if (strncasecmp(names[k], prefix, skip) != 0 || strncasecmp(names[k] + skip, family, strlen(family)) != 0) continue;
     const char *given = names[k] + skip, *nearest = known->names[0] + 1;
 
     if (IsReadLater(given + strlen(family))) continue;
     for (int j = 1; j < known->count; j++)
       if (Remoteness(given, known->names[j] + 1) < Remoteness(given, nearest)) nearest = known->names[j] + 1;
-    if (strcasecmp(given, nearest))
+    if (strcasecmp(given, nearest) != 0)
       snprintf(message, sizeof(message), "-%s: no such option; the nearest is -%s%s", names[k], prefix, nearest);
   }
   PetscCall(PetscOptionsLeftRestore(object->options, &count, &names, &values));

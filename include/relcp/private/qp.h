@@ -66,6 +66,6 @@ PetscErrorCode QpUnscale(Qp *qp, Vec x);
 PetscErrorCode QpAddObjectives(Qp *qp, double *value, Vec gaps);
 
 /* This rank's largest weighted projected gradient, and its row. */
-PetscErrorCode QpLocalResidual(const Qp *qp, Vec x, Vec gradient, double *residual, int *row);
+PetscErrorCode QpLocalResidual(const Qp *qp, Vec solution, Vec gradient, double *residual, int *row);
 
 #endif

@@ -99,7 +99,7 @@ PetscErrorCode ReLCPSetProblem(ReLCP lcp, const Bodies *bodies, Mat W, Vec free_
 PetscErrorCode ReLCPRecurse(ReLCP lcp);
 PetscErrorCode ReLCPSetUpSolver(ReLCP lcp);
 PetscErrorCode ReLCPEnsureSwarm(ReLCP lcp);
-PetscErrorCode ReLCPInspectContacts(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *lcp);
+PetscErrorCode ReLCPInspectContacts(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *context);
 PetscErrorCode ReLCPCoverMotion(ReLCP lcp, Vec motion);
 PetscErrorCode ReLCPRefreshBodies(ReLCP lcp);
 PetscErrorCode ReLCPUntangle(ReLCP lcp, double depth, double goal);
