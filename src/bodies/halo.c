@@ -15,10 +15,6 @@ typedef struct {
   double centre[3], half[3], radius, skin;
 } Region;
 
-typedef struct {
-  int rank, index;
-} Loan;
-
 bool BodyHoldsPair(const Body *a, const Body *b)
 {
   const int class_a = ilogb(SolidOuterRadius(&a->solid)), class_b = ilogb(SolidOuterRadius(&b->solid));

@@ -64,17 +64,32 @@ static PetscErrorCode Permute(DM swarm, int count, Ranked ranked[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SwarmSortForLocality(DM swarm)
+/* `ranked` is optional. */
+static double MeanStride(const Fields *fields, const Ranked ranked[])
+{
+  double sum = 0, d[3];
+
+  for (int i = 1; i < fields->count; i++) {
+    AddScaled(fields->x[ranked ? ranked[i].index : i], -1, fields->x[ranked ? ranked[i - 1].index : i - 1], d);
+    sum += Norm(d);
+  }
+  return sum / Max(fields->count - 1, 1);
+}
+
+PetscErrorCode SwarmSortForLocality(DM swarm, double *stride)
 {
   Fields  fields;
-  Ranked *ranked;
+  Ranked *ranked = NULL;
 
   PetscFunctionBegin;
   PetscCall(FieldsGet(swarm, &fields));
-  PetscCall(PetscMalloc1(fields.count + 1, &ranked));
-  RankByMortonKey(&fields, ranked);
+  if (fabs(MeanStride(&fields, NULL) - *stride) > 0.15 * *stride) {
+    PetscCall(PetscMalloc1(fields.count + 1, &ranked));
+    RankByMortonKey(&fields, ranked);
+    *stride = MeanStride(&fields, ranked);
+  }
   PetscCall(FieldsRestore(swarm, &fields));
-  PetscCall(Permute(swarm, fields.count, ranked));
+  if (ranked) PetscCall(Permute(swarm, fields.count, ranked));
   PetscCall(PetscFree(ranked));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

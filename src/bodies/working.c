@@ -151,7 +151,7 @@ PetscErrorCode BodiesMigrate(Bodies *bodies, const int ranks[])
   PetscCall(DMSwarmRestoreField(bodies->swarm, DMSwarmField_rank, NULL, NULL, (void **)&destination));
   PetscCall(Anywhere(bodies->comm, &leaving));
   if (leaving) PetscCall(DMSwarmMigrate(bodies->swarm, PETSC_TRUE));
-  PetscCall(SwarmSortForLocality(bodies->swarm));
+  PetscCall(SwarmSortForLocality(bodies->swarm, &bodies->stride));
   PetscCall(BodiesLoad(bodies, &change));
   PetscCall(HaloClear(bodies));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -1,14 +1,6 @@
 /* The operator A of the QP. */
 #include <relcp/private/operators.h>
 
-static void MoveChunk(Chunk chunk, void *context)
-{
-  const Delassus *delassus = context;
-  const Jacobian *J = delassus->jacobian;
-
-  J->kernels->move(chunk.end - chunk.begin, delassus->blocks + chunk.begin, J->slots + chunk.begin);
-}
-
 static PetscErrorCode MatMult_Delassus(Mat A, Vec x, Vec y)
 {
   Delassus *delassus;
@@ -19,7 +11,7 @@ static PetscErrorCode MatMult_Delassus(Mat A, Vec x, Vec y)
 
   if (delassus->blocks) {
     PetscCall(JacobianScatter(J, delassus->scaled, x));
-    ForChunks(J->bodies->owned, J->chunks, MoveChunk, delassus);
+    JacobianMove(J, delassus->blocks);
     PetscCall(JacobianGather(J, delassus->scaled, y));
   } else {
     PetscCall(VecPointwiseMult(y, delassus->scale, x));

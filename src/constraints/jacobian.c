@@ -9,11 +9,38 @@ typedef struct {
   const PairRow  *pair;
   const double   *x;
   double         *y;
+  const Mobility *blocks;
 } Pass;
 
 static int ScratchSlot(int chunk)
 {
   return -3 - 2 * chunk;
+}
+
+/* The part of busy span k that lies from `begin` to `end`. It may be empty. */
+static Span BusyWithin(const Jacobian *J, int k, int begin, int end)
+{
+  const Span span = ((const Span *)J->busy.items)[k];
+
+  return (Span){PetscMax(span.begin, begin), PetscMin(span.end, end)};
+}
+
+static void MoveChunk(Chunk chunk, void *context)
+{
+  const Pass     *pass = context;
+  const Jacobian *J = pass->jacobian;
+
+  for (int k = 0; k < J->busy.count; k++) {
+    const Span span = BusyWithin(J, k, chunk.begin, PetscMin(chunk.end, J->bodies->owned));
+
+    if (span.end > span.begin)
+      J->kernels->move(span.end - span.begin, pass->blocks + span.begin, J->slots + span.begin);
+  }
+}
+
+void JacobianMove(const Jacobian *J, const Mobility blocks[])
+{
+  ForChunks(J->bodies->total, J->chunks, MoveChunk, &(Pass){.jacobian = J, .blocks = blocks});
 }
 
 static void ScatterChunk(Chunk chunk, void *context)
@@ -24,7 +51,11 @@ static void ScatterChunk(Chunk chunk, void *context)
   const Link     *links = split ? (const Link *)J->chunk_links.items + J->chunk_start[chunk.index] : J->rows.link;
   const int       count = split ? J->chunk_start[chunk.index + 1] - J->chunk_start[chunk.index] : J->rows.count;
 
-  memset(J->slots + chunk.begin, 0, sizeof(Slot) * (size_t)(chunk.end - chunk.begin));
+  for (int k = 0; k < J->busy.count; k++) {
+    const Span span = BusyWithin(J, k, chunk.begin, chunk.end);
+
+    if (span.end > span.begin) memset(J->slots + span.begin, 0, sizeof(Slot) * (size_t)(span.end - span.begin));
+  }
   J->kernels->scatter(count, links, pass->pair, pass->x, J->slots);
   J->slots[split ? ScratchSlot(chunk.index) : -1] = (Slot){0};
 }
@@ -72,12 +103,17 @@ static PetscErrorCode MatMult_Jacobian(Mat D, Vec forces, Vec push)
 
   PetscFunctionBegin;
   PetscCall(MatShellGetContext(D, &J));
+  PetscCall(VecSet(push, 0));
   if (J->bodies) {
     PetscCall(JacobianScatter(J, J->rows.pair, forces));
-    PetscCall(VecGetArrayWrite(push, (double **)&f));
-    for (int i = 0; i < J->bodies->owned; i++) Copy(J->slots[i].linear, f[i]), Copy(J->slots[i].angular, f[i] + 3);
-    PetscCall(VecRestoreArrayWrite(push, (double **)&f));
-  } else PetscCall(VecSet(push, 0));
+    PetscCall(VecGetArray(push, (double **)&f));
+    for (int k = 0; k < J->busy.count; k++) {
+      const Span span = BusyWithin(J, k, 0, J->bodies->owned);
+
+      for (int i = span.begin; i < span.end; i++) Copy(J->slots[i].linear, f[i]), Copy(J->slots[i].angular, f[i] + 3);
+    }
+    PetscCall(VecRestoreArray(push, (double **)&f));
+  }
   if (J->sparse) PetscCall(MatMultTransposeAdd(J->sparse, forces, push, push));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -91,8 +127,12 @@ static PetscErrorCode MatMultTranspose_Jacobian(Mat D, Vec motion, Vec gaps)
   PetscCall(MatShellGetContext(D, &J));
   if (J->bodies) {
     PetscCall(VecGetArrayRead(motion, (const double **)&u));
-    for (int i = 0; i < J->bodies->owned; i++)
-      J->slots[i] = (Slot){{u[i][0], u[i][1], u[i][2]}, {u[i][3], u[i][4], u[i][5]}};
+    for (int k = 0; k < J->busy.count; k++) {
+      const Span span = BusyWithin(J, k, 0, J->bodies->owned);
+
+      for (int i = span.begin; i < span.end; i++)
+        J->slots[i] = (Slot){{u[i][0], u[i][1], u[i][2]}, {u[i][3], u[i][4], u[i][5]}};
+    }
     PetscCall(VecRestoreArrayRead(motion, (const double **)&u));
     PetscCall(JacobianGather(J, J->rows.pair, gaps));
   } else PetscCall(VecSet(gaps, 0));
@@ -140,6 +180,29 @@ static PetscErrorCode SplitLinks(Jacobian *J)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The bodies that have a row here or may have one elsewhere, and the ghosts. Spans bridge short gaps. */
+static PetscErrorCode FindBusyBodies(Jacobian *J)
+{
+  const Bodies *bodies = J->bodies;
+  bool         *busy;
+
+  PetscFunctionBegin;
+  PetscCall(PetscCalloc1(bodies->total + 1, &busy));
+  for (int r = 0; r < J->rows.count; r++) busy[J->rows.link[r].a + 1] = busy[J->rows.link[r].b + 1] = true;
+  for (int k = 0; k < bodies->halo.lent.count; k++) busy[((const Loan *)bodies->halo.lent.items)[k].index + 1] = true;
+  J->busy.count = 0;
+  for (int i = 0; i < bodies->total; i++) {
+    Span *last = J->busy.count ? (Span *)J->busy.items + J->busy.count - 1 : NULL;
+
+    if (!busy[i + 1] && i < bodies->owned) continue;
+    if (last && i - last->end <= 4) last->end = i + 1;
+    else ListAppend(&J->busy, &(Span){i, i + 1}, sizeof(Span));
+  }
+  PetscCall(PetscFree(busy));
+  PetscCall(ListCheck(&J->busy));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ReserveSlots(Jacobian *J)
 {
   PetscFunctionBegin;
@@ -175,6 +238,7 @@ PetscErrorCode JacobianAssemble(Jacobian *J, const Bodies *bodies, PetscInt loca
   if (anywhere[1] > 0) PetscCall(JacobianAssembleEntries(J, local_unknowns, &J->sparse));
   if (bodies) {
     PetscCall(ReserveSlots(J));
+    PetscCall(FindBusyBodies(J));
     PetscCall(SplitLinks(J));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -188,5 +252,6 @@ PetscErrorCode JacobianDestroy(Jacobian *J)
   PetscCall(MatDestroy(&J->sparse));
   PetscCall(PetscFree(J->slot_memory));
   ListFree(&J->chunk_links);
+  ListFree(&J->busy);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -34,9 +34,13 @@ PetscErrorCode PartitionDestroy(Partition *partition);
 typedef enum { HALO_BODY, HALO_MOTION, HALO_SLOT, HALO_NINE, HALO_INDEX, HALO_UNITS } HaloUnit;
 
 typedef struct {
+  int rank, index;
+} Loan;
+
+typedef struct {
   PetscSF      sf; /* NULL on one rank */
   MPI_Datatype unit[HALO_UNITS];
-  List         lent;     /* the (rank, index) of each own body that is a ghost elsewhere, sorted */
+  List         lent;     /* a Loan for each own body that is a ghost elsewhere, sorted */
   List         borrowed; /* the PetscSFNode of each ghost */
 } Halo;
 
@@ -56,6 +60,7 @@ typedef struct {
   Box        box;
   PetscBool  planar;
   Partition  partition;
+  double     stride; /* the mean distance between consecutive own bodies after they were last sorted */
   Halo       halo;
   int        owned, total, capacity; /* total counts ghosts too */
   Body      *body;

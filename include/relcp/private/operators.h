@@ -5,6 +5,10 @@
 #include <relcp/private/rows.h>
 
 typedef struct {
+  int begin, end;
+} Span;
+
+typedef struct {
   MPI_Comm       comm;
   Rows           rows;
   const Kernels *kernels;
@@ -17,6 +21,8 @@ typedef struct {
   /* Each thread scatters to its own range of bodies, from its own list of the rows that touch them. */
   int  chunks, chunk_start[MAX_CHUNKS + 1];
   List chunk_links;
+  /* Products touch only these Spans of bodies, so that bodies without contacts cost nothing. */
+  List busy;
 } Jacobian;
 
 /* Brings D up to date with the rows. Sets `resized` if it is a new Mat. */
@@ -26,6 +32,9 @@ PetscErrorCode JacobianDestroy(Jacobian *jacobian);
 /* The halves of a product, on the given coefficients: slots = D x for the own bodies; y = D' slots. */
 PetscErrorCode JacobianScatter(const Jacobian *jacobian, const PairRow pair[], Vec x);
 PetscErrorCode JacobianGather(const Jacobian *jacobian, const PairRow pair[], Vec y);
+
+/* slots = W slots, for the own bodies. */
+void JacobianMove(const Jacobian *jacobian, const Mobility blocks[]);
 
 /* Assembles the transpose of D. */
 PetscErrorCode JacobianAssembleTranspose(const Jacobian *jacobian, Mat *transpose);

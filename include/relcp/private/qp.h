@@ -38,7 +38,7 @@ typedef struct {
   /* For the callbacks of the solve in progress. */
   const QpProblem *problem;
   double           acceptable, target, polished; /* gap errors that end a very long solve, a long one and a short one */
-  double           best_residual;
+  double           best_residual, box;
   double           violation_norm;  /* of the scaled linear term */
   double           latest_residual; /* of the last gradient that the Tao asked for, or 0 */
   bool             has_cones, has_objective;

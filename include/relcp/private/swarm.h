@@ -36,8 +36,10 @@ PetscErrorCode SwarmHasField(DM swarm, const char *name, PetscInt components, Pe
 PetscErrorCode SwarmGrow(DM swarm, int count, int *first);
 PetscErrorCode SwarmResize(DM swarm, int count);
 
-/* Orders the local points along a space-filling curve, so that neighbours are near each other in memory. */
-PetscErrorCode SwarmSortForLocality(DM swarm);
+/* Orders the local points along a space-filling curve, so that neighbours are near each other in memory.
+   `stride` is the mean distance between consecutive points that the last sort reached; an order nearly as good stays.
+ */
+PetscErrorCode SwarmSortForLocality(DM swarm, double *stride);
 
 /* An id, and where it came from: a line of a file, or anything else that orders duplicates. */
 typedef struct {

@@ -106,14 +106,14 @@ static double Violation(const Rows *rows, int r, double gap)
 static PetscErrorCode ChooseScales(Qp *qp)
 {
   Rows   *rows = &qp->jacobian.rows;
-  double *diagonal, *scale, *shift, *lower, *cones;
+  double *diagonal, *scale, *shift, *cones;
 
   PetscFunctionBegin;
   PetscCall(JacobianDiagonal(&qp->jacobian, qp->problem->W, qp->diagonal));
-  Vec      vecs[] = {qp->diagonal, qp->scale, qp->shift, qp->lower, qp->cones};
-  double **arrays[] = {&diagonal, &scale, &shift, &lower, &cones};
+  Vec      vecs[] = {qp->diagonal, qp->scale, qp->shift, qp->cones};
+  double **arrays[] = {&diagonal, &scale, &shift, &cones};
 
-  for (int k = 0; k < 5; k++) PetscCall(VecGetArray(vecs[k], arrays[k]));
+  for (int k = 0; k < 4; k++) PetscCall(VecGetArray(vecs[k], arrays[k]));
   for (int r = 0, size; r < rows->count; r += size) {
     double largest = 0;
 
@@ -127,12 +127,10 @@ static PetscErrorCode ChooseScales(Qp *qp)
       scale[k] = largest > 0 ? 1 / sqrt(largest) : 0;
       diagonal[k] *= scale[k] * scale[k];
       shift[k] = largest > 0 ? rows->compliance[k] / largest : 1;
-      lower[k] = rows->kind[k] == RELCP_BLOCK_UNILATERAL ? 0 : PETSC_NINFINITY;
       cones[k] = rows->friction[k];
     }
   }
-  for (int k = 0; k < 5; k++) PetscCall(VecRestoreArray(vecs[k], arrays[k]));
-  PetscCall(VecSet(qp->upper, PETSC_INFINITY));
+  for (int k = 0; k < 4; k++) PetscCall(VecRestoreArray(vecs[k], arrays[k]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -5,6 +5,10 @@
    Accuracy beyond the promised one is worth only so much more. */
 enum { POLISH_ITERATIONS = 10, PATIENCE = 1000, INFEASIBILITY_INTERVAL = 256 };
 
+/* BQPIP starts midway between its bounds, and takes 1e20 for an open one. It is faster and far more reliable within
+   this box. A solution on the box's side is not accepted, and the next round is scaled for it. */
+static const double interior_box = 1e3;
+
 static bool IsOneOf(const char *type, const char *const names[])
 {
   for (; *names; names++)
@@ -189,7 +193,7 @@ static PetscErrorCode ConvergenceTest(Tao tao, void *context)
   const double   enough = iteration < POLISH_ITERATIONS ? qp->polished
                           : iteration < PATIENCE        ? qp->target
                                                         : qp->acceptable;
-  double         residual = qp->own_type ? tao->residual : qp->latest_residual;
+  double         residual = qp->own_type ? tao->residual : qp->latest_residual, largest = 0;
   bool           infeasible = false;
 
   PetscFunctionBegin;
@@ -202,7 +206,9 @@ static PetscErrorCode ConvergenceTest(Tao tao, void *context)
   }
   if (iteration % INFEASIBILITY_INTERVAL == INFEASIBILITY_INTERVAL - 1)
     PetscCall(QpLooksInfeasible(qp, 1e6, &infeasible));
+  if (qp->box < PETSC_INFINITY && iteration >= POLISH_ITERATIONS) PetscCall(VecNorm(qp->x, NORM_INFINITY, &largest));
   if (qp->best_residual <= enough) tao->reason = TAO_CONVERGED_USER;
+  else if (largest > 0.999 * qp->box) tao->reason = TAO_DIVERGED_TR_REDUCTION;
   else if (!isfinite(residual)) tao->reason = TAO_DIVERGED_NAN;
   else if (infeasible) tao->reason = TAO_DIVERGED_UNBOUNDED;
   else if (iteration >= tao->max_it) tao->reason = TAO_DIVERGED_MAXITS;
@@ -253,7 +259,6 @@ static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
     PetscCall(TaoDestroy(&qp->tao));
     PetscCall(Configure(qp, type, rows, &qp->tao));
     PetscCall(TaoSetSolution(qp->tao, qp->x));
-    PetscCall(TaoSetVariableBounds(qp->tao, qp->lower, qp->upper));
     PetscCall(TaoSetObjectiveAndGradient(qp->tao, NULL, ObjectiveAndGradient, qp));
     PetscCall(TaoSetHessian(qp->tao, qp->hessian.A, qp->hessian.A, ConstantHessian, NULL));
     PetscCall(TaoSetConvergenceTest(qp->tao, ConvergenceTest, qp));
@@ -297,6 +302,23 @@ static PetscErrorCode SolveWithPetscType(Qp *qp, bool *broken)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode SetBounds(Qp *qp)
+{
+  const Rows *rows = &qp->jacobian.rows;
+  PetscBool   interior;
+  double     *lower;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare((PetscObject)qp->tao, TAOBQPIP, &interior));
+  qp->box = interior ? interior_box : PETSC_INFINITY;
+  PetscCall(VecSet(qp->upper, qp->box));
+  PetscCall(VecGetArrayWrite(qp->lower, &lower));
+  for (int r = 0; r < rows->count; r++) lower[r] = rows->kind[r] == RELCP_BLOCK_UNILATERAL ? 0 : -qp->box;
+  PetscCall(VecRestoreArrayWrite(qp->lower, &lower));
+  PetscCall(TaoSetVariableBounds(qp->tao, qp->lower, qp->upper));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unbounded, bool *out_of_iterations)
 {
   double residual;
@@ -304,6 +326,7 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
 
   PetscFunctionBegin;
   PetscCall(EnsureTao(qp, rows));
+  PetscCall(SetBounds(qp));
   PetscCall(VecCopy(qp->x, qp->anchor));
   PetscCall(MatMult(qp->hessian.A, qp->x, qp->anchor_gradient));
   PetscCall(VecAXPY(qp->anchor_gradient, 1, qp->linear));
