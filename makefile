@@ -1,6 +1,6 @@
 # make         build the library, the program and the tutorials
 # make test    set up, build and test
-# make demo    set up, build and run a small compaction
+# make demo    set up, build, run a small compaction and draw it
 # make bench   time the solvers side by side
 # make lint    run the formatter check and the linters
 
@@ -36,7 +36,7 @@ RUN_PYTHON  = RELCP_BUILD=$(abspath $(BUILD)) MPIEXEC='$(MPIEXEC)' PYTHONDONTWRI
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(LIBRARY) $(BUILD)/bin/relcp $(TUTORIALS)
+all: $(LIBRARY) $(BUILD)/bin/relcp $(BUILD)/bin/relcp-plot $(TUTORIALS)
 
 have-petsc:
 ifndef PETSC_VERSION
@@ -54,6 +54,11 @@ $(LIBRARY): $(OBJECTS)
 $(BUILD)/bin/%: $(BUILD)/obj/src/tools/%.o $(LIBRARY)
 	@mkdir -p $(@D); echo "  LINK  $@"
 	@$(COMPILE) $< -o $@ $(USE_LIB) $(LIBS)
+
+$(BUILD)/bin/relcp-plot: src/tools/relcp-plot.in $(wildcard src/tools/relcp_plot/*.py)
+	@mkdir -p $(@D) $(BUILD)/lib/python/relcp_plot; echo "  COPY  $@"
+	@cp $(filter %.py,$^) $(BUILD)/lib/python/relcp_plot/
+	@sed 's|@ROOT@|$(CURDIR)|' $< > $@; chmod +x $@
 
 $(BUILD)/examples/%: $(BUILD)/obj/examples/tutorials/%.o $(LIBRARY)
 	@mkdir -p $(@D); echo "  LINK  $@"
@@ -85,6 +90,7 @@ run-demo: all
 	@mkdir -p $(BUILD)/demo
 	$(BUILD)/examples/compaction -relcp_overwrite -relcp_final $(BUILD)/demo/final.csv \
 	  -relcp_stats $(BUILD)/demo/steps.csv -relcp_trajectory $(BUILD)/demo/compaction.vtkhdf -relcp_trajectory_interval 20
+	$(BUILD)/bin/relcp-plot $(BUILD)/demo/compaction.vtkhdf -o $(BUILD)/demo/compaction.png
 
 run-bench: all
 	@$(RUN_PYTHON) examples/benchmarks/run.py $(BENCH)

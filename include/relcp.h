@@ -3,6 +3,8 @@
 #define RELCP_H
 
 #include <relcp/bodies.h>
+#include <relcp/generate.h>
+#include <relcp/growth.h>
 #include <relcp/solver.h>
 #include <relcp/sources.h>
 #include <relcp/tao.h>

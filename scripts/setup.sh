@@ -71,8 +71,8 @@ while [ $# -gt 0 ]; do
     conda_petsc "$1"
     ;;
   python)
-    "$root/scripts/find-python.sh" >/dev/null || from_apt python3-numpy python3-scipy python3-h5py ||
-      from_conda "$root/build/python" python numpy scipy h5py
+    "$root/scripts/find-python.sh" >/dev/null || from_apt python3-numpy python3-scipy python3-h5py python3-matplotlib ||
+      from_conda "$root/build/python" python numpy scipy h5py matplotlib-base
     ;;
   linters)
     for tool in clang-format clang-tidy flake8 mypy; do

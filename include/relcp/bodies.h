@@ -8,6 +8,7 @@
 
 /* The swarm's fields, with the type and number of their components. Vectors are in the world frame. */
 #define RELCP_FIELD_ID "ReLCP_id"                             /* PetscInt64 */
+#define RELCP_FIELD_PARENT "ReLCP_parent"                     /* PetscInt64: the id of its mother, or -1 */
 #define RELCP_FIELD_SHAPE "ReLCP_shape"                       /* PetscInt: a ReLCPShape */
 #define RELCP_FIELD_SIZE "ReLCP_size"                         /* 3 PetscReal */
 #define RELCP_FIELD_POSITION "ReLCP_position"                 /* 3 PetscReal */

@@ -6,7 +6,8 @@
 typedef enum {
   RELCP_SPHERE = 0,         /* size[0] is the radius */
   RELCP_SPHEROCYLINDER = 1, /* size[0] is the radius and size[1] the length, tip to tip, along the body z axis */
-  RELCP_ELLIPSOID = 2       /* size[] holds the semi-axes along the body x, y and z axes */
+  RELCP_ELLIPSOID = 2,      /* size[] holds the semi-axes along the body x, y and z axes */
+  RELCP_TORUS = 3           /* size[0] is the tube's radius and size[1] the major radius; the axis is the body z axis */
 } ReLCPShape;
 
 #endif

@@ -9,11 +9,12 @@ typedef struct _p_ReLCP *ReLCP;
 typedef const char *ReLCPType;
 #define RELCPRECURSIVE "recursive"
 #define RELCPSINGLE "single"
+#define RELCPMULTISPHERE "multisphere"
 
 /* Positive values mean success. */
 typedef enum {
   RELCP_CONVERGED_TOLERANCE = 1,  /* nothing overlaps by more than the tolerance */
-  RELCP_CONVERGED_ONE_SOLVE = 2,  /* type single solved its LCP, which bounds no overlap */
+  RELCP_CONVERGED_ONE_SOLVE = 2,  /* the type solved its one LCP, which bounds no overlap */
   RELCP_CONVERGED_ITERATING = 0,  /* no step has ended yet */
   RELCP_DIVERGED_MAX_IT = -1,     /* an overlap outlasted the recursion */
   RELCP_DIVERGED_QP = -2,         /* the inner solver missed its accuracy */
@@ -35,6 +36,7 @@ typedef struct {
   PetscReal  max_overlap;   /* the largest violation of any source, a length */
   PetscReal  pressure;      /* in a periodic box: the contact virial over three times the volume */
   PetscReal  seconds;       /* wall time, without monitors and output */
+  PetscReal  proxy_overlap; /* under RELCPMULTISPHERE: that of the spheres, while max_overlap is the true one */
 } ReLCPStatistics;
 
 typedef PetscErrorCode ReLCPMonitorFn(ReLCP lcp, const ReLCPStatistics *statistics, void *context);
@@ -60,9 +62,11 @@ PETSC_EXTERN PetscErrorCode ReLCPGetOverlapTolerance(ReLCP lcp, PetscReal *tol);
 PETSC_EXTERN PetscErrorCode ReLCPSetLimits(ReLCP lcp, PetscInt max_recursions, PetscInt max_retries);
 PETSC_EXTERN PetscErrorCode ReLCPSetTaoType(ReLCP lcp, TaoType type);
 PETSC_EXTERN PetscErrorCode ReLCPSetWarmStart(ReLCP lcp, PetscBool warm);
+PETSC_EXTERN PetscErrorCode ReLCPMultisphereSetCount(ReLCP lcp, PetscInt count);
 PETSC_EXTERN PetscErrorCode ReLCPSetErrorIfNotConverged(ReLCP lcp, PetscBool raise);
 
 PETSC_EXTERN PetscErrorCode ReLCPStep(ReLCP lcp, PetscReal dt);
+PETSC_EXTERN PetscErrorCode ReLCPGetNextTimeStep(ReLCP lcp, PetscReal *dt);
 PETSC_EXTERN PetscErrorCode ReLCPFinish(ReLCP lcp);
 PETSC_EXTERN PetscErrorCode ReLCPSolve(ReLCP lcp, Mat W, Vec free_motion, Vec motion);
 

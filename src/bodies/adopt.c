@@ -28,6 +28,10 @@ static void CheckBody(const Bodies *bodies, const Fields *fields, int i, char me
     snprintf(message, MESSAGE_SIZE, "Body %lld: its pose, velocity or force is not finite", id);
   else if (!(fields->mass[i] >= 0 && isfinite(fields->mass[i])))
     snprintf(message, MESSAGE_SIZE, "Body %lld: mass: %.7g is not positive", id, fields->mass[i]);
+  else if (shape == RELCP_ELLIPSOID && bodies->proxies % 2 == 0 && bodies->proxies)
+    snprintf(message, MESSAGE_SIZE,
+             "-relcp_multisphere_count: %d is even, but ellipsoids like body %lld need an odd number", bodies->proxies,
+             id);
   FieldsSolid(fields, i, &solid);
   for (int k = 0; k < 3 && !message[0] && !fields->fixed[i]; k++) {
     /* A body that turns only about z keeps its extent along z. */
@@ -85,6 +89,7 @@ PetscErrorCode BodiesAdopt(Bodies *bodies, double density, double *smallest_diam
     if (fields.mass[i] == 0) fields.mass[i] = density * SolidVolume(&solid);
     *smallest_diameter = Min(*smallest_diameter, 2 * SolidInnerRadius(&solid));
     ids[i] = (PlacedId){fields.id[i], 0};
+    bodies->last_id = PetscMax(bodies->last_id, fields.id[i]);
   }
   PetscCall(FieldsRestore(bodies->swarm, &fields));
   PetscErrorCode refusal = MessageRaise(bodies->comm, PETSC_ERR_USER_INPUT, message);
@@ -93,6 +98,7 @@ PetscErrorCode BodiesAdopt(Bodies *bodies, double density, double *smallest_diam
   PetscCall(PetscFree(ids));
   PetscCall(refusal);
   *count = fields.count;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &bodies->last_id, 1, MPIU_INT64, MPI_MAX, bodies->comm));
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, count, 1, MPIU_INT64, MPI_SUM, bodies->comm));
   PetscCall(Reduce(bodies->comm, MPI_MIN, 1, smallest_diameter));
   PetscFunctionReturn(PETSC_SUCCESS);

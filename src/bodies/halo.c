@@ -8,6 +8,7 @@ static const struct {
                             [HALO_MOTION] = {MOTION, true},
                             [HALO_SLOT] = {8, true},
                             [HALO_NINE] = {9, true},
+                            [HALO_SCALAR] = {1, true},
                             [HALO_INDEX] = {sizeof(PetscInt), false}};
 
 /* The box around a rank's centres, and its largest radius and skin. The radius is negative on an empty rank. */

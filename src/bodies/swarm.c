@@ -10,6 +10,7 @@ static const struct {
   size_t        member;
 } field_table[] = {
     {RELCP_FIELD_ID, 1, PETSC_INT64, offsetof(Fields, id)},
+    {RELCP_FIELD_PARENT, 1, PETSC_INT64, offsetof(Fields, parent)},
     {RELCP_FIELD_SHAPE, 1, PETSC_INT, offsetof(Fields, shape)},
     {RELCP_FIELD_SIZE, 3, PETSC_REAL, offsetof(Fields, size)},
     {RELCP_FIELD_POSITION, 3, PETSC_REAL, offsetof(Fields, x)},
@@ -81,6 +82,7 @@ void FieldsRead(const Fields *fields, int i, ReLCPBody *body)
 void FieldsWrite(const Fields *fields, int i, const ReLCPBody *body)
 {
   fields->id[i] = body->id;
+  fields->parent[i] = -1;
   fields->shape[i] = body->shape;
   fields->mass[i] = body->mass;
   fields->fixed[i] = body->fixed ? 1 : 0;
@@ -94,7 +96,7 @@ void FieldsWrite(const Fields *fields, int i, const ReLCPBody *body)
 
 void FieldsSolid(const Fields *fields, int i, Solid *solid)
 {
-  solid->shape = (ReLCPShape)fields->shape[i];
+  *solid = (Solid){.shape = (ReLCPShape)fields->shape[i]};
   Copy(fields->size[i], solid->size);
   Copy(fields->x[i], solid->x);
   memcpy(solid->q, fields->q[i], sizeof(solid->q));

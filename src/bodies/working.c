@@ -71,6 +71,7 @@ PetscErrorCode BodiesLoad(Bodies *bodies, BodiesChange *change)
       FieldsSolid(&fields, i, &body->solid);
       *change = PetscMax(*change, own);
     }
+    body->solid.proxies = bodies->proxies;
     for (int k = 0; k < 3; k++) body->image[k] = (int)fields.image[i][k];
   }
   PetscCall(FieldsRestore(bodies->swarm, &fields));
@@ -88,6 +89,13 @@ PetscErrorCode BodiesStore(Bodies *bodies)
 
     BoxWrap(&bodies->box, body->solid.x, fields.image[i]);
     for (int k = 0; k < 3; k++) body->image[k] = (int)fields.image[i][k];
+    if (body->solid.size[1] != fields.size[i][1]) {
+      Solid before = body->solid;
+
+      before.size[1] = fields.size[i][1];
+      fields.mass[i] *= SolidVolume(&body->solid) / SolidVolume(&before);
+      fields.size[i][1] = body->solid.size[1];
+    }
     Copy(body->solid.x, fields.x[i]);
     memcpy(fields.q[i], body->solid.q, sizeof(body->solid.q));
   }

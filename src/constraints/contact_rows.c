@@ -36,6 +36,8 @@ PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows)
       if (earlier) found->contact.slot = earlier->slot;
       if (earlier && contacts->rules.warm)
         ListAppend(&rows->handovers, &(Handover){earlier->row, r, found->depth}, sizeof(Handover));
+      if (contacts->rules.stressed_growth)
+        ListAppend(&contacts->levers, &(Lever){rows->link[r], {found->lever[0], found->lever[1]}}, sizeof(Lever));
       found->contact.row = r;
       found->contact.previous = pair->last_row;
       pair->last_row = contacts->rows.count;
@@ -43,6 +45,7 @@ PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows)
       PetscCall(ListCheck(&contacts->rows));
     }
   }
+  PetscCall(ListCheck(&contacts->levers));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -118,6 +121,9 @@ PetscErrorCode ContactsDestroy(Contacts *contacts)
   PetscFunctionBegin;
   PetscCall(PairsDestroy(&contacts->pairs));
   ListFree(&contacts->rows);
+  ListFree(&contacts->levers);
+  PetscCall(PetscFree(contacts->per_body));
+  PetscCall(PetscFree(contacts->stiffness));
   for (int c = 0; c < MAX_CHUNKS; c++) ListFree(&contacts->findings[c]);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

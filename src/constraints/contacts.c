@@ -1,199 +1,118 @@
-/* Which rows each pair needs: at the start pose, and after each trial motion. */
-#include <relcp/private/contacts.h>
+/* Which rows each pair of true surfaces needs: at the start pose, and after each trial motion. */
+#include <relcp/private/finder.h>
 
 /* Shares of the smaller body's inner radius. */
 static const double first_row_reach = 0.5; /* a start-pose row across a wider gap would deflect bodies that miss */
 static const double graze_depth = 0.1;     /* an overlap that comes and goes within a step counts from here on */
-static const double untangle_depth = 0.25; /* a deeper initial overlap is removed in several passes */
 
-/* One thread's search. */
-typedef struct {
-  const Contacts *contacts;
-  const Bodies   *bodies;
-  List           *findings;
-  double          tolerance, squares;
-  Overlap         worst;
-} Finder;
-
-typedef struct {
-  Contacts *contacts;
-  double    tolerance;
-  void (*look)(Finder *, Pair *);
-  Overlap worst[MAX_CHUNKS];
-  double  squares[MAX_CHUNKS];
-} Survey;
-
-static double SmallerRadius(const Bodies *bodies, const Pair *pair)
+static int TouchWall(const Finder *finder, const Pair *pair, const Solid *solid, Touch touches[MAX_TOUCHES])
 {
-  const double own = SolidInnerRadius(&bodies->body[pair->i].solid);
-
-  return pair->j < 0 ? own : Min(own, SolidInnerRadius(&bodies->body[pair->j].solid));
-}
-
-static void NoteOverlap(Finder *finder, const Pair *pair, double gap)
-{
-  const Body *body = finder->bodies->body;
-
-  if (-gap > finder->worst.depth)
-    finder->worst =
-        (Overlap){-gap, {body[pair->i].id, pair->j < 0 ? 0 : body[pair->j].id}, pair->j < 0 ? -1 - pair->j : -1};
-}
-
-/* The row of a touch at the given time within the bodies' trial motion. */
-static Finding Linearise(const Finder *finder, const Pair *pair, int slot, const Touch *touch, double time)
-{
-  const Bodies *bodies = finder->bodies;
-  Finding finding = {.contact = {.pair = (int)(pair - (const Pair *)finder->contacts->pairs.list.items), .slot = slot}};
-
-  Copy(touch->normal, finding.row.n);
-  memcpy(finding.contact.arm, touch->arm, sizeof(touch->arm));
-  AddScaled(bodies->body[pair->i].solid.x, 1, touch->arm[0], finding.contact.point);
-  if (time > 0) AddScaled(finding.contact.point, time, bodies->motion[pair->i], finding.contact.point);
-  for (int side = 0; side < (pair->j < 0 ? 1 : 2); side++) {
-    const int body = side ? pair->j : pair->i;
-    double    back[3];
-
-    if (bodies->body[body].solid.shape == RELCP_SPHERE) continue;
-    Cross(touch->arm[side], touch->normal, finding.row.torque[side]);
-    if (time == 0 || !finder->contacts->rules.body_frame) continue;
-    /* W holds the inertia of the start pose. A torque left in the later frame would spin a rod about its axis. */
-    Scale(-time, bodies->motion[body] + 3, back);
-    Rotate(back, finding.row.torque[side], finding.row.torque[side]);
-  }
-  /* Planar bodies that lie on each other get a row that nothing can move, not one that rounding has tilted. */
-  if (bodies->planar && fabs(touch->normal[0]) + fabs(touch->normal[1]) < 1e-8)
-    finding.row = (PairRow){.n = {0, 0, touch->normal[2]}};
-  return finding;
-}
-
-/* How much of an existing overlap may stay. A step may always remove what is small beside its own motion. */
-static double Allowance(const Finder *finder, const Pair *pair, double gap)
-{
-  const Body  *body = finder->bodies->body;
-  const double travel = body[pair->i].travel + (pair->j < 0 ? 0 : body[pair->j].travel);
-
-  return Max(0, Min(-gap * (1 - finder->contacts->rules.relaxation), -gap - 0.02 * travel));
-}
-
-static void AddFirstRow(Finder *finder, const Pair *pair, int slot, const Touch *touch, double force)
-{
-  const ContactRules *rules = &finder->contacts->rules;
-  Finding             finding = Linearise(finder, pair, slot, touch, 0);
-
-  finding.offset = touch->gap + Allowance(finder, pair, touch->gap);
-  if (rules->untangling)
-    finding.offset = Max(finding.offset, Min(-untangle_depth * SmallerRadius(finder->bodies, pair), touch->gap / 2));
-  finding.force = rules->warm && !rules->untangling ? force : 0;
-  ListAppend(finder->findings, &finding, sizeof(finding));
-}
-
-static void AddLaterRow(Finder *finder, const Pair *pair, int slot, const Touch *touch, double time)
-{
-  Finding       finding = Linearise(finder, pair, slot, touch, time);
-  const double *own = finder->bodies->motion[pair->i];
-  double        opening = -Dot(finding.row.n, own) - Dot(finding.row.torque[0], own + 3);
-
-  if (pair->j >= 0) {
-    const double *other = finder->bodies->motion[pair->j];
-
-    opening += Dot(finding.row.n, other) + Dot(finding.row.torque[1], other + 3);
-  }
-  /* A pair that is already parting again still has to give way, or the row would change nothing. */
-  finding.offset = touch->gap - (opening > 0 ? 1 : time) * opening;
-  finding.offset += Allowance(finder, pair, pair->gap);
-  finding.depth = Max(0, -finding.offset - opening);
-  ListAppend(finder->findings, &finding, sizeof(finding));
-}
-
-static void LookAtWallAfterMotion(Finder *finder, Pair *pair)
-{
-  Wall  wall;
-  Touch touches[2];
+  Wall wall;
 
   BoxWall(&finder->bodies->box, -1 - pair->j, &wall);
-  const int count = SeparationFromWall(&finder->bodies->trial[pair->i], &wall, touches);
+  return SeparationFromWall(solid, &wall, touches);
+}
 
-  NoteOverlap(finder, pair, touches[0].gap);
-  for (int k = 0; k < count; k++)
-    if (touches[k].gap < -finder->tolerance) AddLaterRow(finder, pair, SLOT_NEAREST, &touches[k], 1);
+/* Whether the pair runs deep into each other on the way to `last`. If so, it gets a row at the moment of impact. */
+static bool StopImpact(Finder *finder, const Pair *pair, const Touch *last, double closing)
+{
+  const Bodies *bodies = finder->bodies;
+  const double  depth = Max(graze_depth * SmallerRadius(bodies, pair), 2 * finder->contacts->rules.tolerance);
+  Sweep         sweep = {{&bodies->body[pair->i].solid, &bodies->body[pair->j].solid},
+                         {bodies->motion[pair->i], bodies->motion[pair->j]},
+                         {0}};
+  Touch         first, impact;
+  double        time;
+
+  if (pair->gap <= -depth || Min(last->gap, (pair->gap + last->gap - closing) / 2) >= -depth) return false;
+  PairOffset(bodies, pair, sweep.start[0], sweep.start[1], sweep.d);
+  Copy(pair->normal, first.normal);
+  Separation(sweep.start[0], sweep.start[1], sweep.d, INFINITY, &first);
+  if (!SweepFindImpact(&sweep, &first, last, depth, &time, &impact)) return false;
+  NoteOverlap(finder, pair, Min(impact.gap, last->gap));
+  AddLaterRow(finder, pair, &impact, time);
+  return true;
 }
 
 static void LookAfterMotion(Finder *finder, Pair *pair)
 {
-  if (pair->j < 0) {
-    LookAtWallAfterMotion(finder, pair);
-    return;
-  }
   const Bodies *bodies = finder->bodies;
-  Sweep         sweep = {{&bodies->body[pair->i].solid, &bodies->body[pair->j].solid},
-                         {bodies->motion[pair->i], bodies->motion[pair->j]},
-                         {0}};
-  double        d[3], time;
-
-  AddScaled(sweep.motion[1], -1, sweep.motion[0], d);
-  const double closing =
-      Norm(d) + SolidSwing(sweep.start[0], sweep.motion[0] + 3) + SolidSwing(sweep.start[1], sweep.motion[1] + 3);
+  const double  closing = NoteClosing(finder, pair);
+  Touch         touches[MAX_TOUCHES];
+  double        d[3];
+  int           count;
 
   if (pair->gap > closing) return;
-  Touch first = {.gap = pair->gap, .normal = {pair->normal[0], pair->normal[1], pair->normal[2]}}, last = first, impact;
-
-  PairOffset(bodies, pair, &bodies->trial[pair->i], &bodies->trial[pair->j], d);
-  Separation(&bodies->trial[pair->i], &bodies->trial[pair->j], d, 0, &last);
-  const double depth = Max(graze_depth * SmallerRadius(bodies, pair), 2 * finder->contacts->rules.tolerance);
-
-  if (pair->gap > -depth && Min(last.gap, (pair->gap + last.gap - closing) / 2) < -depth) {
-    PairOffset(bodies, pair, sweep.start[0], sweep.start[1], sweep.d);
-    Separation(sweep.start[0], sweep.start[1], sweep.d, INFINITY, &first);
-    if (SweepFindImpact(&sweep, &first, &last, depth, &time, &impact)) {
-      NoteOverlap(finder, pair, Min(impact.gap, last.gap));
-      AddLaterRow(finder, pair, SLOT_NEAREST, &impact, time);
-      return;
-    }
+  if (pair->j < 0) count = TouchWall(finder, pair, &bodies->trial[pair->i], touches);
+  else {
+    PairOffset(bodies, pair, &bodies->trial[pair->i], &bodies->trial[pair->j], d);
+    Copy(pair->normal, touches[0].normal);
+    count = SeparationAll(&bodies->trial[pair->i], &bodies->trial[pair->j], d, 0, touches);
+    if (StopImpact(finder, pair, &touches[0], closing)) return;
+    Copy(touches[0].normal, pair->normal);
   }
-  Copy(last.normal, pair->normal);
-  NoteOverlap(finder, pair, last.gap);
-  if (last.gap < -finder->tolerance) AddLaterRow(finder, pair, SLOT_NEAREST, &last, 1);
+  NoteOverlap(finder, pair, touches[0].gap);
+  for (int k = 0; k < count; k++)
+    if (touches[k].gap < -finder->tolerance) AddLaterRow(finder, pair, &touches[k], 1);
 }
 
-/* Rows at both ends of a line of contact. The force that the pair carried goes to whichever rows it has now. */
-static void AddEndRows(Finder *finder, const Pair *pair, const Touch *nearest, const Touch ends[2], double reach)
+/* Gives each touch within reach a row, and the force of its slot. Force that no row claims goes to the deepest. */
+static void AddRows(Finder *finder, const Pair *pair, int count, const Touch touches[], const int slots[], double reach)
 {
-  const double lowest = Min(ends[0].gap, ends[1].gap);
-  const bool   crossing = nearest->gap < lowest - 0.1 * finder->contacts->rules.tolerance;
-  const bool   used[SLOTS] = {crossing, ends[0].gap <= reach, ends[1].gap <= reach};
-  const int    heir = crossing ? SLOT_NEAREST : SLOT_SPAN_END + (ends[1].gap < ends[0].gap);
-  double       orphaned = 0;
+  double unclaimed[SLOTS], forces[MAX_TOUCHES];
+  int    deepest = 0;
 
-  for (int slot = 0; slot < SLOTS; slot++) orphaned += used[slot] ? 0 : pair->force[slot];
-  for (int slot = 0; slot < SLOTS; slot++)
-    if (used[slot])
-      AddFirstRow(finder, pair, slot, slot ? &ends[slot - SLOT_SPAN_END] : nearest,
-                  pair->force[slot] + (slot == heir ? orphaned : 0));
+  memcpy(unclaimed, pair->force, sizeof(unclaimed));
+  for (int k = 0; k < count; k++) {
+    forces[k] = touches[k].gap <= reach ? unclaimed[slots[k]] : 0;
+    unclaimed[slots[k]] -= forces[k];
+    if (touches[k].gap < touches[deepest].gap) deepest = k;
+  }
+  for (int slot = 0; slot < SLOTS; slot++) forces[deepest] += unclaimed[slot];
+  for (int k = 0; k < count; k++)
+    if (touches[k].gap <= reach || k == deepest) AddFirstRow(finder, pair, slots[k], &touches[k], forces[k]);
 }
 
-static void NoteStartGap(Finder *finder, Pair *pair, double gap)
+/* A torus's touches are told apart by the quarter of it that they lie on. */
+static void AddRingRows(Finder *finder, const Pair *pair, int count, const Touch touches[], double reach)
 {
-  pair->gap = gap;
-  NoteOverlap(finder, pair, gap);
-  finder->squares += gap < 0 ? gap * gap : 0;
+  const int side = finder->bodies->body[pair->i].solid.shape != RELCP_TORUS;
+  double    axes[3][3];
+  int       slots[MAX_TOUCHES];
+
+  QuatAxes(finder->bodies->body[side ? pair->j : pair->i].solid.q, axes);
+  for (int k = 0; k < count; k++)
+    slots[k] = (Dot(touches[k].arm[side], axes[0]) > 0) + 2 * (Dot(touches[k].arm[side], axes[1]) > 0);
+  AddRows(finder, pair, count, touches, slots, reach);
 }
 
 static void LookAtWallFirst(Finder *finder, Pair *pair)
 {
   const Body *body = &finder->bodies->body[pair->i];
-  Wall        wall;
-  Touch       touches[2];
-
-  BoxWall(&finder->bodies->box, -1 - pair->j, &wall);
-  const int count = SeparationFromWall(&body->solid, &wall, touches);
+  Touch       touches[MAX_TOUCHES];
+  const int   all = TouchWall(finder, pair, &body->solid, touches), count = finder->contacts->rules.warm ? all : 1;
 
   NoteStartGap(finder, pair, touches[0].gap);
   if (pair->gap > body->pace) return;
-  if (count == 2 && finder->contacts->rules.warm) {
-    const bool reversed = Dot(wall.normal, body->solid.axis) > 0;
+  const bool reversed = body->solid.shape == RELCP_SPHEROCYLINDER && Dot(touches[0].normal, body->solid.axis) > 0;
 
-    AddEndRows(finder, pair, &touches[0], (Touch[2]){touches[reversed], touches[!reversed]}, body->pace);
-  } else AddFirstRow(finder, pair, SLOT_NEAREST, &touches[0], pair->force[SLOT_NEAREST]);
+  if (body->solid.shape == RELCP_TORUS) AddRingRows(finder, pair, count, touches, body->pace);
+  else AddRows(finder, pair, count, touches, (int[2]){SLOT_SPAN_END + reversed, SLOT_SPAN_END + !reversed}, body->pace);
+}
+
+/* Rods that lie side by side get a row at each end of their shared span, and a third if they cross between those. */
+static bool AddSpanRows(Finder *finder, const Pair *pair, const double d[3], const Touch *nearest, double reach)
+{
+  const Body *body = finder->bodies->body;
+  Touch       touches[3] = {*nearest, *nearest, *nearest};
+
+  /* Where the axes are close, the two ends would be pushed in opposite directions. */
+  if (nearest->gap <= -graze_depth * SmallerRadius(finder->bodies, pair)) return false;
+  if (!SeparationAtSpanEnds(&body[pair->i].solid, &body[pair->j].solid, d, touches)) return false;
+  const bool crossing = nearest->gap < Min(touches[0].gap, touches[1].gap) - 0.1 * finder->contacts->rules.tolerance;
+
+  AddRows(finder, pair, 2 + crossing, touches, (int[3]){SLOT_SPAN_END, SLOT_SPAN_END + 1, SLOT_NEAREST}, reach);
+  return true;
 }
 
 static void LookFirst(Finder *finder, Pair *pair)
@@ -206,79 +125,45 @@ static void LookFirst(Finder *finder, Pair *pair)
   const ContactRules *rules = &finder->contacts->rules;
   const Body         *a = &finder->bodies->body[pair->i], *b = &finder->bodies->body[pair->j];
   double              d[3], reach = a->pace + b->pace;
-  Touch               touch, ends[2];
+  Touch               touches[MAX_TOUCHES];
 
   if (!rules->last_solve && !rules->untangling)
     reach = Min(reach, first_row_reach * SmallerRadius(finder->bodies, pair));
   PairOffset(finder->bodies, pair, &a->solid, &b->solid, d);
-  Copy(pair->normal, touch.normal);
-  Separation(&a->solid, &b->solid, d, reach, &touch);
-  Copy(touch.normal, pair->normal);
-  NoteStartGap(finder, pair, touch.gap);
-  if (touch.gap > reach) {
-    /* An impact that the free motion shows is no overlap of the start pose. */
-    const Overlap worst = finder->worst;
+  Copy(pair->normal, touches[0].normal);
+  int count = SeparationAll(&a->solid, &b->solid, d, reach, touches);
 
-    if (!rules->untangling) LookAfterMotion(finder, pair);
-    finder->worst = worst;
+  Copy(touches[0].normal, pair->normal);
+  NoteStartGap(finder, pair, touches[0].gap);
+  if (pair->gap > reach) {
+    /* An impact that the free motion shows is no overlap of the start pose. */
+    const Overlap worst = finder->survey.worst;
+
+    if (!rules->untangling && !rules->last_solve) LookAfterMotion(finder, pair);
+    finder->survey.worst = worst;
     return;
   }
-  const bool stacked = finder->bodies->planar && touch.gap < -rules->tolerance && fabs(touch.normal[2]) > 0.99;
+  const bool stacked = finder->bodies->planar && pair->gap < -rules->tolerance && fabs(pair->normal[2]) > 0.99;
 
-  if (stacked) SeparationInPlane(&a->solid, &b->solid, d, &touch);
-  ends[0] = ends[1] = touch;
-  /* Where the axes are close, the two ends would be pushed in opposite directions. */
-  if (rules->warm && touch.gap > -graze_depth * SmallerRadius(finder->bodies, pair) &&
-      SeparationAtSpanEnds(&a->solid, &b->solid, d, ends))
-    AddEndRows(finder, pair, &touch, ends, reach);
-  else AddFirstRow(finder, pair, SLOT_NEAREST, &touch, pair->force[0] + pair->force[1] + pair->force[2]);
-}
-
-static void SurveyChunk(Chunk chunk, void *context)
-{
-  Survey   *survey = context;
-  Contacts *contacts = survey->contacts;
-  List      findings = contacts->findings[chunk.index]; /* a copy, because neighbouring lists share a cache line */
-  Finder    finder = {
-         .contacts = contacts, .bodies = contacts->bodies, .findings = &findings, .tolerance = survey->tolerance};
-
-  for (int p = chunk.begin; p < chunk.end; p++) survey->look(&finder, (Pair *)contacts->pairs.list.items + p);
-  contacts->findings[chunk.index] = findings;
-  survey->worst[chunk.index] = finder.worst;
-  survey->squares[chunk.index] = finder.squares;
-}
-
-static PetscErrorCode SurveyPairs(Contacts *contacts, void (*look)(Finder *, Pair *), double tolerance)
-{
-  Survey    survey = {.contacts = contacts, .tolerance = tolerance, .look = look};
-  const int count = contacts->pairs.list.count, chunks = ChunkCount(count, GRAIN_GEOMETRY);
-
-  PetscFunctionBegin;
-  PetscCall(PetscLogEventBegin(relcp_events.contacts, 0, 0, 0, 0));
-  for (int c = 0; c < MAX_CHUNKS; c++) contacts->findings[c].count = 0;
-  ForChunks(count, chunks, SurveyChunk, &survey);
-  contacts->worst = (Overlap){0};
-  contacts->squares = 0;
-  for (int c = 0; c < chunks; c++) {
-    PetscCall(ListCheck(&contacts->findings[c]));
-    if (survey.worst[c].depth > contacts->worst.depth) contacts->worst = survey.worst[c];
-    contacts->squares += survey.squares[c];
-  }
-  PetscCall(PetscLogEventEnd(relcp_events.contacts, 0, 0, 0, 0));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  if (stacked) SeparationInPlane(&a->solid, &b->solid, d, touches);
+  if (stacked || !rules->warm) count = 1;
+  if (a->solid.shape == RELCP_TORUS || b->solid.shape == RELCP_TORUS) AddRingRows(finder, pair, count, touches, reach);
+  else if (!rules->warm || !AddSpanRows(finder, pair, d, touches, reach))
+    AddRows(finder, pair, 1, touches, (int[1]){SLOT_NEAREST}, reach);
 }
 
 PetscErrorCode ContactsFindFirst(Contacts *contacts)
 {
   PetscFunctionBegin;
-  contacts->rows.count = 0;
-  PetscCall(SurveyPairs(contacts, LookFirst, contacts->rules.tolerance));
+  contacts->rows.count = contacts->levers.count = 0;
+  PetscCall(
+      SurveyPairs(contacts, contacts->bodies->proxies ? LookAtProxiesFirst : LookFirst, contacts->rules.tolerance));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode ContactsFindMore(Contacts *contacts, double tolerance)
 {
   PetscFunctionBegin;
-  PetscCall(SurveyPairs(contacts, LookAfterMotion, tolerance));
+  PetscCall(SurveyPairs(contacts, contacts->bodies->proxies ? LookAtProxiesAfterMotion : LookAfterMotion, tolerance));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
   PetscInt64 id[2];
-  int        image[3], wall;
+  int        image[3], wall, part[2];
   double     force[SLOTS];
 } Memory;
 
@@ -17,8 +17,11 @@ static int CompareMemories(const void *left, const void *right)
 
 static Memory Remember(const Bodies *bodies, const Pair *pair)
 {
-  Memory memory = {
-      {bodies->body[pair->i].id, pair->j >= 0 ? bodies->body[pair->j].id : 0}, {0}, PetscMin(pair->j, 0), {0}};
+  Memory memory = {{bodies->body[pair->i].id, pair->j >= 0 ? bodies->body[pair->j].id : 0},
+                   {0},
+                   PetscMin(pair->j, 0),
+                   {pair->part[0], pair->part[1]},
+                   {0}};
 
   memcpy(memory.image, pair->image, sizeof(memory.image));
   memcpy(memory.force, pair->force, sizeof(memory.force));
@@ -51,7 +54,7 @@ PetscErrorCode PairsRetire(Pairs *pairs, Bodies *bodies, const int ranks[])
   if (ranks) {
     PetscCall(PetscMalloc2(pairs->list.count, &leaving, pairs->list.count, &destinations));
     for (int p = 0; p < pairs->list.count; p++) {
-      if (all[p].force[0] + all[p].force[1] + all[p].force[2] == 0) continue;
+      if (all[p].force[0] + all[p].force[1] + all[p].force[2] + all[p].force[3] == 0) continue;
       destinations[count] = ranks[all[p].i];
       leaving[count++] = Remember(bodies, &all[p]);
     }
@@ -78,7 +81,8 @@ static double Drift(const Pairs *pairs, const Bodies *bodies, int i)
 
   Unwrap(bodies, &bodies->body[i], x);
   AddScaled(x, -1, pairs->anchors[i].x, x);
-  return Norm(x) + SolidTurnedSince(&bodies->body[i].solid, pairs->anchors[i].q);
+  return Norm(x) + SolidTurnedSince(&bodies->body[i].solid, pairs->anchors[i].q) +
+         SolidOuterRadius(&bodies->body[i].solid) - pairs->anchors[i].radius;
 }
 
 static double Need(const Body *body, const double *motions, int i)
@@ -112,6 +116,7 @@ static int SetSkins(Pairs *pairs, Bodies *bodies, const double *motions)
         Max(1.5 * need, Clamp(8 * need, 0.25 * SolidInnerRadius(&body->solid), SolidOuterRadius(&body->solid)));
     Unwrap(bodies, body, pairs->anchors[i].x);
     memcpy(pairs->anchors[i].q, body->solid.q, sizeof(body->solid.q));
+    pairs->anchors[i].radius = SolidOuterRadius(&body->solid);
     if (body->skin > bodies->body[fastest].skin) fastest = i;
   }
   return fastest;
@@ -123,12 +128,18 @@ typedef struct {
   List          found[MAX_CHUNKS];
 } Search;
 
+static void AddPair(const Bodies *bodies, const Pair *pair, List *found)
+{
+  ListAppend(found, pair, sizeof(*pair));
+  if (bodies->proxies) ProxiesAddPairs(bodies, pair, found);
+}
+
 static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context)
 {
   Search       *search = context;
   const Bodies *bodies = search->bodies;
   const int     sign = BodyHoldsPair(&bodies->body[i], &bodies->body[j]) ? 1 : -1;
-  Pair          pair = {.i = sign > 0 ? i : j, .j = sign > 0 ? j : i, .last_row = -1};
+  Pair          pair = {.i = sign > 0 ? i : j, .j = sign > 0 ? j : i, .part = {WHOLE, WHOLE}, .last_row = -1};
   const Body   *a = &bodies->body[pair.i], *b = &bodies->body[pair.j];
   Touch         touch;
   double        d[3];
@@ -144,7 +155,7 @@ static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context
   if (touch.gap > a->skin + b->skin) return true;
   pair.gap = touch.gap;
   Copy(touch.normal, pair.normal);
-  ListAppend(&search->found[chunk], &pair, sizeof(pair));
+  AddPair(bodies, &pair, &search->found[chunk]);
   return search->found[chunk].count <= search->limit;
 }
 
@@ -152,7 +163,7 @@ static void FindWalls(const Bodies *bodies, List *found)
 {
   for (int w = 0; w < WALL_COUNT; w++) {
     Wall  wall;
-    Touch touches[2];
+    Touch touches[MAX_TOUCHES];
 
     if (!BoxWall(&bodies->box, w, &wall)) continue;
     for (int i = 0; i < bodies->owned; i++) {
@@ -161,7 +172,8 @@ static void FindWalls(const Bodies *bodies, List *found)
       if (body->fixed) continue;
       SeparationFromWall(&body->solid, &wall, touches);
       if (touches[0].gap <= body->skin)
-        ListAppend(found, &(Pair){.i = i, .j = -1 - w, .last_row = -1, .gap = touches[0].gap}, sizeof(Pair));
+        AddPair(bodies, &(Pair){.i = i, .j = -1 - w, .part = {WHOLE, WHOLE}, .last_row = -1, .gap = touches[0].gap},
+                found);
     }
   }
 }
@@ -222,7 +234,8 @@ static PetscErrorCode Extend(Pairs *pairs, Bodies *bodies, bool *overflow)
   GridSearch grid = {bodies->total, balls, {0}, VisitPair, &search, 0};
 
   Copy(bodies->box.period, grid.period);
-  search.limit = (int)Min(4e6 + 200.0 * bodies->total / ChunkCount(bodies->total, GRAIN_GEOMETRY), 1e9);
+  search.limit =
+      (int)Min(4e6 + 200.0 * (1 + bodies->proxies) * bodies->total / ChunkCount(bodies->total, GRAIN_GEOMETRY), 1e9);
   PetscCheck(GridFindPairs(&grid), PETSC_COMM_SELF, PETSC_ERR_MEM, "Out of memory in the neighbour search");
   PetscCall(PetscFree(balls));
   *overflow = false;

@@ -12,21 +12,45 @@ static void Reverse(Touch *touch)
   }
 }
 
+/* The kernels take a pair in the order torus, rod, ellipsoid. */
+static int Precedence(const Solid *solid)
+{
+  return solid->shape == RELCP_TORUS ? 0 : solid->shape == RELCP_ELLIPSOID ? 2 : 1;
+}
+
+static int SeparateInOrder(const Solid *a, const Solid *b, const double d[3], double cutoff, bool all, Touch touches[])
+{
+  if (a->shape == RELCP_TORUS) {
+    Touch     found[MAX_TOUCHES] = {{.normal = {touches[0].normal[0], touches[0].normal[1], touches[0].normal[2]}}};
+    const int count = SeparateRing(a, b, d, cutoff, all, found);
+
+    for (int k = 0; k < (all ? count : 1); k++) touches[k] = found[k];
+    return all ? count : 1;
+  }
+  if (b->shape != RELCP_ELLIPSOID) SeparateRods(a, b, d, touches);
+  else if (a->shape != RELCP_ELLIPSOID) SeparateRodEllipsoid(a, b, d, cutoff, touches);
+  else SeparateEllipsoids(a, b, d, cutoff, touches);
+  return 1;
+}
+
+static int Separate(const Solid *a, const Solid *b, const double d[3], double cutoff, bool all, Touch touches[])
+{
+  if (Precedence(a) <= Precedence(b)) return SeparateInOrder(a, b, d, cutoff, all, touches);
+  touches[0] = (Touch){.normal = {-touches[0].normal[0], -touches[0].normal[1], -touches[0].normal[2]}};
+  const int count = SeparateInOrder(b, a, (double[3]){-d[0], -d[1], -d[2]}, cutoff, all, touches);
+
+  for (int k = 0; k < count; k++) Reverse(&touches[k]);
+  return count;
+}
+
 void Separation(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch)
 {
-  const bool a_is_rod = a->shape != RELCP_ELLIPSOID, b_is_rod = b->shape != RELCP_ELLIPSOID;
+  Separate(a, b, d, cutoff, false, touch);
+}
 
-  if (a_is_rod && b_is_rod) SeparateRods(a, b, d, touch);
-  else if (a_is_rod) SeparateRodEllipsoid(a, b, d, cutoff, touch);
-  else if (!b_is_rod) SeparateEllipsoids(a, b, d, cutoff, touch);
-  else {
-    const double back[3] = {-d[0], -d[1], -d[2]};
-    Touch        reversed = {.normal = {-touch->normal[0], -touch->normal[1], -touch->normal[2]}};
-
-    SeparateRodEllipsoid(b, a, back, cutoff, &reversed);
-    Reverse(&reversed);
-    *touch = reversed;
-  }
+int SeparationAll(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch touches[MAX_TOUCHES])
+{
+  return Separate(a, b, d, cutoff, true, touches);
 }
 
 double SeparationAlong(const Solid *a, const Solid *b, const double d[3], const double normal[3])
@@ -73,23 +97,24 @@ void SeparationInPlane(const Solid *a, const Solid *b, const double d[3], Touch 
   }
 }
 
-int SeparationFromWall(const Solid *a, const Wall *wall, Touch touches[2])
+int SeparationFromWall(const Solid *a, const Wall *wall, Touch touches[MAX_TOUCHES])
 {
   const double room = wall->offset - Dot(wall->normal, a->x), half = SolidHalfCylinder(a);
+  const int    count = a->shape == RELCP_TORUS ? 4 : half > 0 ? 2 : 1;
+  double       centre[3];
 
-  touches[0] = (Touch){0};
-  Copy(wall->normal, touches[0].normal);
-  if (half == 0) {
-    touches[0].gap = room - SolidSupport(a, wall->normal, touches[0].arm[0]);
-    return 1;
+  touches[0] = (Touch){.normal = {wall->normal[0], wall->normal[1], wall->normal[2]}};
+  touches[0].gap = room - SolidSupport(a, wall->normal, touches[0].arm[0]);
+  if (count == 1) return 1;
+  /* Each touch is that of a sphere on the rod's axis or the torus's circle. */
+  if (half > 0) Scale(copysign(half, Dot(wall->normal, a->axis)), a->axis, centre);
+  else AddScaled(touches[0].arm[0], -a->size[0], wall->normal, centre);
+  for (int k = 0; k < count; k++) {
+    touches[k] = touches[0];
+    AddScaled(centre, a->size[0], wall->normal, touches[k].arm[0]);
+    if (k) touches[k].gap = room - Dot(wall->normal, touches[k].arm[0]);
+    if (half > 0) Scale(-1, centre, centre);
+    else Cross(a->axis, centre, centre);
   }
-  const double nearest = copysign(half, Dot(wall->normal, a->axis));
-
-  touches[1] = touches[0];
-  for (int k = 0; k < 2; k++) {
-    Scale(a->size[0], wall->normal, touches[k].arm[0]);
-    AddScaled(touches[k].arm[0], k ? -nearest : nearest, a->axis, touches[k].arm[0]);
-    touches[k].gap = room - Dot(wall->normal, touches[k].arm[0]);
-  }
-  return 2;
+  return count;
 }

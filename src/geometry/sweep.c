@@ -26,7 +26,11 @@ static Instant Between(const Sweep *sweep, const Instant *early, const Instant *
 /* The gap along from's normal is concave in time for straight paths, so its ends bound it, less the paths' bulge. */
 static double PlaneBound(const Instant *from, const Instant *to, double bulge)
 {
-  return Min(from->touch.gap, SeparationAlong(&to->solid[0], &to->solid[1], to->d, from->touch.normal)) - bulge;
+  const double *n = from->touch.normal;
+
+  return Min(SeparationAlong(&from->solid[0], &from->solid[1], from->d, n),
+             SeparationAlong(&to->solid[0], &to->solid[1], to->d, n)) -
+         bulge;
 }
 
 static bool StaysAbove(const Sweep *sweep, const Instant *early, const Instant *late, double floor)

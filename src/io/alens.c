@@ -26,7 +26,7 @@ static bool ReadRod(Reader *reader, char *const words[WORDS], ReLCPBody *body)
   return bad < 0 || ReaderFail(reader, "%s: %.7g %s", size_names[body->shape][bad], body->size[bad], why);
 }
 
-static bool AlensNext(Reader *reader, ReLCPBody *body, double user[])
+static bool AlensNext(Reader *reader, Record *record)
 {
   while (ReaderNextLine(reader)) {
     char *words[WORDS + 1] = {0}, *rest;
@@ -42,8 +42,9 @@ static bool AlensNext(Reader *reader, ReLCPBody *body, double user[])
     if (count < GROUP || count > WORDS)
       return ReaderFail(reader, "the line is not '%s gid radius mx my mz px py pz' with an optional group",
                         words[KIND]);
-    user[0] = -1;
-    return ReadRod(reader, words, body) && (!words[GROUP] || ReaderReal(reader, "group", words[GROUP], &user[0]));
+    record->user[0] = -1;
+    return ReadRod(reader, words, &record->body) &&
+           (!words[GROUP] || ReaderReal(reader, "group", words[GROUP], &record->user[0]));
   }
   return false;
 }

@@ -1,6 +1,5 @@
 /* Reads the body table. */
 #include <relcp/private/reader.h>
-#include <relcp/private/tables.h>
 #include <strings.h>
 
 /* Roles from KNOWN_COLUMNS on are the extra columns. */
@@ -65,14 +64,17 @@ static bool ReadShape(Reader *reader, const char *const text[KNOWN_COLUMNS], ReL
   if (!name) {
     const bool axes = text[COLUMN_SEMI_AXES] || text[COLUMN_SEMI_AXES + 1] || text[COLUMN_SEMI_AXES + 2];
 
-    *shape = axes ? RELCP_ELLIPSOID : text[COLUMN_LENGTH] ? RELCP_SPHEROCYLINDER : RELCP_SPHERE;
-    if (!text[COLUMN_MAJOR_RADIUS] && !(axes && (text[COLUMN_RADIUS] || text[COLUMN_LENGTH]))) return true;
+    *shape = axes                        ? RELCP_ELLIPSOID
+             : text[COLUMN_LENGTH]       ? RELCP_SPHEROCYLINDER
+             : text[COLUMN_MAJOR_RADIUS] ? RELCP_TORUS
+                                         : RELCP_SPHERE;
+    if (!(axes && text[COLUMN_RADIUS]) && axes + !!text[COLUMN_LENGTH] + !!text[COLUMN_MAJOR_RADIUS] <= 1) return true;
     return ReaderFail(reader, "shape: it is missing, and the sizes do not tell which it is");
   }
   for (*shape = 0; (int)*shape < SHAPE_COUNT; ++*shape)
     if (!strcasecmp(name, shape_names[*shape]) || (*shape == RELCP_SPHEROCYLINDER && !strcasecmp(name, "capsule")))
       return true;
-  return ReaderFail(reader, "shape: '%.60s' is not sphere, spherocylinder, capsule or ellipsoid", name);
+  return ReaderFail(reader, "shape: '%.60s' is not sphere, spherocylinder, capsule, ellipsoid or torus", name);
 }
 
 static bool CheckSizes(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLCPBody *body)
@@ -124,7 +126,7 @@ static bool ReadUserValue(Reader *reader, const char *column, const char *text, 
          ReaderFail(reader, "%s: %.60s has more digits than a real field can keep", column, text);
 }
 
-static bool CsvNext(Reader *reader, ReLCPBody *body, double user[])
+static bool CsvNext(Reader *reader, Record *record)
 {
   const char *text[KNOWN_COLUMNS] = {0};
   char       *cells[MAX_COLUMNS];
@@ -140,10 +142,12 @@ static bool CsvNext(Reader *reader, ReLCPBody *body, double user[])
     } else if (c >= count)
       return ReaderFail(reader, "the row has %d cells, but the header has %d", count, reader->column_count);
     else if (role < KNOWN_COLUMNS) text[role] = *cells[c] ? cells[c] : NULL;
-    else if (!ReadUserValue(reader, reader->user_names[role - KNOWN_COLUMNS], cells[c], &user[role - KNOWN_COLUMNS]))
+    else if (!ReadUserValue(reader, reader->user_names[role - KNOWN_COLUMNS], cells[c],
+                            &record->user[role - KNOWN_COLUMNS]))
       return false;
   }
-  return ReadBody(reader, text, body);
+  return ReadBody(reader, text, &record->body) &&
+         (!text[COLUMN_PARENT] || ReaderInteger(reader, "parent", text[COLUMN_PARENT], &record->parent));
 }
 
 static bool AssignRole(Reader *reader, char *const names[], int c)

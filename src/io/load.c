@@ -40,7 +40,8 @@ static int ReadBatch(Reader *reader, void *batch)
   for (; count < BATCH; count++, reader->bodies++) {
     Record *record = RecordAt(batch, reader->user_count, count);
 
-    if (!reader->next(reader, &record->body, record->user)) break;
+    record->parent = -1;
+    if (!reader->next(reader, record)) break;
     record->line = reader->line;
   }
   return count;
@@ -103,8 +104,12 @@ static PetscErrorCode Store(const Load *load)
   if (!bodies->swarm) PetscCall(SwarmCreate(bodies->comm, &bodies->user, &bodies->swarm));
   PetscCall(SwarmGrow(bodies->swarm, load->records.count, &first));
   PetscCall(FieldsGet(bodies->swarm, &fields));
-  for (int i = 0; i < load->records.count; i++)
-    FieldsWrite(&fields, first + i, &RecordAt(load->records.items, reader->user_count, i)->body);
+  for (int i = 0; i < load->records.count; i++) {
+    const Record *record = RecordAt(load->records.items, reader->user_count, i);
+
+    FieldsWrite(&fields, first + i, &record->body);
+    fields.parent[first + i] = record->parent;
+  }
   PetscCall(FieldsRestore(bodies->swarm, &fields));
   for (int k = 0; k < reader->user_count; k++) {
     double *values;

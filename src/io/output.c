@@ -84,10 +84,11 @@ PetscErrorCode OutputOpen(Output *output, const Bodies *bodies, PetscInt64 count
     if (rank == 0 && !output->steps) output->steps = fopen(output->path[OUTPUT_STEPS], "w");
     if (output->steps)
       fprintf(output->steps,
-              "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries%s\n",
-              BoxIsPeriodic(&bodies->box) ? ",pressure" : "");
+              "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries%s%s\n",
+              BoxIsPeriodic(&bodies->box) ? ",pressure" : "", bodies->proxies ? ",proxy_overlap" : "");
     PetscCall(FlushSteps(output, rank));
     output->has_steps = true;
+    output->with_proxies = bodies->proxies;
   }
   if (output->path[OUTPUT_TRAJECTORY])
     PetscCall(TrajectoryCreate(output->path[OUTPUT_TRAJECTORY], bodies, count, options, output->with_contacts,
@@ -108,6 +109,7 @@ static PetscErrorCode WriteStep(const Output *output, const Snapshot *snapshot)
             s->time, s->dt, (long long)s->bodies, (long long)s->constraints, (long long)s->recursions,
             (long long)s->qp_iterations, s->max_overlap, s->seconds, (long long)s->contacts, s->retries);
     if (BoxIsPeriodic(&snapshot->bodies->box)) fprintf(output->steps, ",%.17g", s->pressure);
+    if (output->with_proxies) fprintf(output->steps, ",%.17g", s->proxy_overlap);
     fputc('\n', output->steps);
   }
   PetscCall(FlushSteps(output, rank));

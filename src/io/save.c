@@ -4,16 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SAMPLES = 32, PIECE = 1 << 20 };
+enum { PIECE = 1 << 20 };
 
-static int CompareIds(const void *left, const void *right)
-{
-  const PetscInt64 a = *(const PetscInt64 *)left, b = *(const PetscInt64 *)right;
-
-  return (a > b) - (a < b);
-}
-
-/* A record starts with its id, so CompareIds() orders records too. */
 static PetscErrorCode CollectSorted(const Bodies *bodies, int *count, void **records)
 {
   const UserFields *user = &bodies->user;
@@ -23,7 +15,10 @@ static PetscErrorCode CollectSorted(const Bodies *bodies, int *count, void **rec
   PetscCall(FieldsGet(bodies->swarm, &fields));
   *count = fields.count;
   PetscCall(PetscCalloc(RecordSize(user->count) * (size_t)(*count + 1), records));
-  for (int i = 0; i < *count; i++) FieldsRead(&fields, i, &RecordAt(*records, user->count, i)->body);
+  for (int i = 0; i < *count; i++) {
+    FieldsRead(&fields, i, &RecordAt(*records, user->count, i)->body);
+    RecordAt(*records, user->count, i)->parent = fields.parent[i];
+  }
   PetscCall(FieldsRestore(bodies->swarm, &fields));
   for (int k = 0; k < user->count; k++) {
     double *values;
@@ -32,39 +27,13 @@ static PetscErrorCode CollectSorted(const Bodies *bodies, int *count, void **rec
     for (int i = 0; i < *count; i++) RecordAt(*records, user->count, i)->user[k] = values[i];
     PetscCall(DMSwarmRestoreField(bodies->swarm, user->names[k], NULL, NULL, (void **)&values));
   }
-  qsort(*records, (size_t)*count, RecordSize(user->count), CompareIds);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* Sample sort: afterwards each rank's ids lie above those of the ranks before it. */
-static PetscErrorCode SortAcrossRanks(const Bodies *bodies, int *count, void **records)
-{
-  const int  users = bodies->user.count;
-  PetscInt64 own[SAMPLES], *samples;
-  int        size, *homes;
-  void      *arrived;
-
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_size(bodies->comm, &size));
-  if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscMalloc2((size_t)size * SAMPLES, &samples, *count + 1, &homes));
-  for (int k = 0; k < SAMPLES; k++)
-    own[k] = *count ? RecordAt(*records, users, (int)((int64_t)*count * k / SAMPLES))->body.id : INT64_MAX;
-  PetscCallMPI(MPI_Allgather(own, SAMPLES, MPIU_INT64, samples, SAMPLES, MPIU_INT64, bodies->comm));
-  qsort(samples, (size_t)size * SAMPLES, sizeof(PetscInt64), CompareIds);
-  for (int i = 0, home = 0; i < *count; homes[i++] = home)
-    while (home + 1 < size && RecordAt(*records, users, i)->body.id >= samples[(size_t)(home + 1) * SAMPLES]) home++;
-  PetscCall(Exchange(bodies->comm, *count, homes, RecordSize(users), *records, count, &arrived, NULL));
-  PetscCall(PetscFree2(samples, homes));
-  PetscCall(PetscFree(*records));
-  *records = arrived;
-  qsort(*records, (size_t)*count, RecordSize(users), CompareIds);
+  PetscCall(SortByIdAcrossRanks(bodies->comm, RecordSize(user->count), count, records));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static void WriteHeader(FILE *file, const UserFields *user)
 {
-  for (int c = 0; c < WRITTEN_COLUMNS; c++) fprintf(file, "%s%s", c ? "," : "", column_names[c]);
+  for (int c = 0; c < KNOWN_COLUMNS; c++) fprintf(file, "%s%s", c ? "," : "", column_names[c]);
   for (int k = 0; k < user->count; k++) {
     const char *quote = strpbrk(user->names[k], ",\"") ? "\"" : "";
 
@@ -89,7 +58,7 @@ static int FormatRecord(char *text, Record *record, int user_count)
     if (c == COLUMN_MASS && body->mass == 0) used += snprintf(text + used, CELL, ",");
     else used += snprintf(text + used, CELL, ",%.17g", member ? *member : 0);
   }
-  used += snprintf(text + used, CELL, ",%d", body->fixed ? 1 : 0);
+  used += snprintf(text + used, CELL, ",%d,%lld", body->fixed ? 1 : 0, (long long)record->parent);
   for (int k = 0; k < user_count; k++) used += snprintf(text + used, CELL, ",%.17g", record->user[k]);
   text[used++] = '\n';
   return used;
@@ -98,7 +67,7 @@ static int FormatRecord(char *text, Record *record, int user_count)
 /* `file` is rank 0's, and may be NULL. An empty piece ends a rank's text. */
 static PetscErrorCode WriteRecords(const Bodies *bodies, int count, void *records, FILE *file)
 {
-  const int   users = bodies->user.count, longest_line = 32 * (WRITTEN_COLUMNS + users + 2);
+  const int   users = bodies->user.count, longest_line = 32 * (KNOWN_COLUMNS + users + 2);
   int         rank, size, used;
   PetscMPIInt tag;
   char       *piece;
@@ -148,7 +117,6 @@ PetscErrorCode TableSave(const Bodies *bodies, const char *path)
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(bodies->comm, &rank));
   PetscCall(CollectSorted(bodies, &count, &records));
-  PetscCall(SortAcrossRanks(bodies, &count, &records));
   if (rank == 0 && !(file = OpenDraft(path, draft))) error = errno;
   if (file) WriteHeader(file, &bodies->user);
   PetscCall(WriteRecords(bodies, count, records, file));

@@ -18,6 +18,7 @@ static const struct {
   const char *name, *field;
   int         width; /* 0 for a scalar */
 } arrays[] = {{"id", RELCP_FIELD_ID, 0},
+              {"parent", RELCP_FIELD_PARENT, 0},
               {"shape", RELCP_FIELD_SHAPE, 0},
               {"size", RELCP_FIELD_SIZE, 3},
               {"orientation", RELCP_FIELD_ORIENTATION, 4},

@@ -162,7 +162,7 @@ static PetscErrorCode ConeProjectsOnItsDual(MPI_Comm comm)
   PetscCall(Project(lcp, (double[3]){-1, 3, 4}, u));
   for (int k = 0; k < 3; k++) ExpectNear(u[k], expected[k], 1e-5);
   PetscCall(ReLCPSetTaoType(lcp, TAOBLMVM));
-  ExpectRefusal(QpChooseTaoType(&lcp->qp, true, false, &(TaoType){NULL}), "'blmvm' cannot solve cones");
+  ExpectRefusal(QpChooseTaoType(&lcp->qp, true, NULL, &(TaoType){NULL}), "'blmvm' cannot solve cones");
   PetscCall(ReLCPDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -197,7 +197,7 @@ static PetscErrorCode ConvexTermJoinsTheObjective(MPI_Comm comm)
     if (s < 2) {
       PetscCall(Project(lcp, (double[3]){0}, u));
       ExpectNear(u[0], exp(-u[0] / 4), 5e-6);
-    } else ExpectRefusal(ReLCPSetUp(lcp), "'bqpip' cannot take a source's objective term");
+    } else ExpectRefusal(ReLCPSetUp(lcp), "'bqpip' cannot take");
     PetscCall(ReLCPDestroy(&lcp));
   }
   PetscFunctionReturn(PETSC_SUCCESS);

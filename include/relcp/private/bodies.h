@@ -31,7 +31,7 @@ PetscErrorCode PartitionAssign(MPI_Comm comm, Partition *partition, int count, c
 PetscErrorCode PartitionDestroy(Partition *partition);
 
 /* What travels between an owner and its ghosts. */
-typedef enum { HALO_BODY, HALO_MOTION, HALO_SLOT, HALO_NINE, HALO_INDEX, HALO_UNITS } HaloUnit;
+typedef enum { HALO_BODY, HALO_MOTION, HALO_SLOT, HALO_NINE, HALO_SCALAR, HALO_INDEX, HALO_UNITS } HaloUnit;
 
 typedef struct {
   int rank, index;
@@ -48,9 +48,10 @@ typedef struct {
   Solid      solid; /* at the start of the step */
   PetscInt64 id;
   int        image[3], fixed;
-  double     travel; /* how far its surface is expected to advance in this step */
-  double     pace;   /* the same, with a margin for being pushed */
-  double     skin;   /* how far it may advance before the pair list has to grow */
+  double     free_stretch; /* what its length would gain without stress */
+  double     travel;       /* how far its surface is expected to advance in this step */
+  double     pace;         /* the same, with a margin for being pushed */
+  double     skin;         /* how far it may advance before the pair list has to grow */
 } Body;
 
 typedef struct {
@@ -59,6 +60,9 @@ typedef struct {
   UserFields user;
   Box        box;
   PetscBool  planar;
+  int        proxies; /* spheres for each body, or 0 for the true surfaces */
+  PetscInt   seed;
+  PetscInt64 last_id; /* the largest that there has been */
   Partition  partition;
   double     stride; /* the mean distance between consecutive own bodies after they were last sorted */
   Halo       halo;
@@ -86,7 +90,7 @@ PetscErrorCode BodiesMigrate(Bodies *bodies, const int ranks[]);
 /* Sets the motions and trial poses of all bodies, ghosts included. */
 PetscErrorCode BodiesTry(Bodies *bodies, Vec motion);
 
-/* Makes the own bodies' trial poses their start poses; and writes the start poses to the swarm. */
+/* Makes the own bodies' trial poses their start poses; and writes the start poses and lengths to the swarm. */
 void           BodiesAccept(Bodies *bodies);
 PetscErrorCode BodiesStore(Bodies *bodies);
 

@@ -4,12 +4,15 @@
 
 #include <relcp/private/rows.h>
 
-/* A pair may start a step with a row at its nearest points and one at each end of a shared span. */
-enum { SLOT_NEAREST, SLOT_SPAN_END, SLOTS = 3 };
+/* A pair may start a step with a row at its nearest points and one at each end of a shared span, or with one on
+   each quarter of a torus. */
+enum { SLOT_NEAREST, SLOT_SPAN_END, SLOTS = 4 };
+enum { WHOLE = -1 };
 
 typedef struct {
   int    i, j;      /* i is an own body; j is a body, or -1 - the index of a wall */
   int    image[3];  /* the periods between their unwrapped positions */
+  short  part[2];   /* which of their proxy spheres, or WHOLE */
   int    last_row;  /* its latest ContactRow in this step, or -1 */
   double gap;       /* at the start of the step; only a lower bound if they are far apart */
   double normal[3]; /* the latest one found */
@@ -18,7 +21,7 @@ typedef struct {
 
 /* Where an own body was when the list was last extended. */
 typedef struct {
-  double x[3], q[4];
+  double x[3], q[4], radius;
 } Anchor;
 
 typedef struct {
@@ -40,6 +43,9 @@ PetscErrorCode PairsRetire(Pairs *pairs, Bodies *bodies, const int ranks[]);
 PetscErrorCode PairsCover(Pairs *pairs, Bodies *bodies, Vec motion, bool *too_fast, PetscInt64 *id);
 PetscErrorCode PairsDestroy(Pairs *pairs);
 
+/* Appends the pairs of proxy spheres that are within the skins of a pair of whole bodies. */
+void ProxiesAddPairs(const Bodies *bodies, const Pair *whole, List *found);
+
 /* The centre of j's image less the centre of i, from the given poses. */
 static inline void PairOffset(const Bodies *bodies, const Pair *pair, const Solid *a, const Solid *b, double d[3])
 {
@@ -59,8 +65,14 @@ typedef struct {
 typedef struct {
   ContactRow contact;
   PairRow    row;
-  double     offset, force, depth;
+  double     offset, force, depth, lever[2];
 } Finding;
+
+/* How fast a row's gap closes as each of its bodies gets longer. */
+typedef struct {
+  Link   link;
+  double arm[2];
+} Lever;
 
 typedef struct {
   double     depth; /* the deepest overlap, or 0 */
@@ -68,11 +80,20 @@ typedef struct {
   int        wall; /* or -1 */
 } Overlap;
 
+/* What a search saw on this rank. */
+typedef struct {
+  Overlap worst;
+  double  squares;         /* the sum of the squared overlaps at the start pose */
+  double  true_depth;      /* with proxies: the deepest overlap of the true surfaces */
+  double  relative_motion; /* the most that neighbours close in, over the smaller radius */
+} Survey;
+
 typedef struct {
   bool   warm;       /* carry forces, and give near-parallel rods two rows */
   bool   last_solve; /* no rows will follow the first ones */
   bool   untangling; /* cap the offsets of deep overlaps */
   bool   body_frame; /* give the torques of later poses in the start pose's body frame */
+  bool   stressed_growth;
   double tolerance;
   double relaxation; /* the share of an existing overlap that this step removes */
 } ContactRules;
@@ -83,8 +104,11 @@ typedef struct {
   ContactRules rules;
   List         rows; /* ContactRow */
   List         findings[MAX_CHUNKS];
-  Overlap      worst;   /* on this rank, in the last search */
-  double       squares; /* this rank's sum of squared overlaps at the start pose */
+  Survey       survey;
+  /* For stress-dependent growth. */
+  List    levers;
+  double *per_body, *stiffness;
+  int     per_body_capacity;
 } Contacts;
 
 /* Find the rows of the start pose; and those that the bodies' trial motion calls for, beyond `tolerance`. The first
@@ -100,5 +124,11 @@ PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows);
 PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *virial, double *loaded);
 void           ContactsDescribe(const Contacts *contacts, const Rows *rows, int index, ReLCPContact *contact);
 PetscErrorCode ContactsDestroy(Contacts *contacts);
+
+/* The term that stress-dependent growth adds to the objective; y += its Hessian times x, where it was last evaluated;
+   and the stretches that go with the given forces. */
+PetscErrorCode StressedGrowthObjective(Contacts *contacts, double sensitivity, Vec forces, double *value, Vec gradient);
+PetscErrorCode StressedGrowthCurvature(Contacts *contacts, Vec x, Vec y);
+PetscErrorCode StressedGrowthApply(Contacts *contacts, double sensitivity, Vec forces);
 
 #endif

@@ -27,7 +27,7 @@ typedef struct {
   PetscInt    interval;
   PetscBool   with_contacts, overwrite;
   FILE       *steps; /* on rank 0 */
-  bool        has_steps;
+  bool        has_steps, with_proxies;
   Trajectory *trajectory;
   PetscInt64  frames;
   double      frame_time; /* of the last one */

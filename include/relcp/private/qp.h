@@ -29,6 +29,7 @@ typedef struct {
   bool        assembled; /* use AIJ matrices */
   Jacobian    jacobian;
   Delassus    hessian, plain;
+  Mat         newton; /* the Hessian with that of the objective terms */
   Tao         tao;
   bool        own_type, help_printed;
   Vec         forces, gaps, push; /* unscaled; push = D forces */
@@ -50,7 +51,7 @@ PetscErrorCode QpGetPlainOperator(Qp *qp, Mat W, Mat *A);
 PetscErrorCode QpDestroy(Qp *qp);
 
 /* The type that a problem gets. Refuses one that the user chose and that cannot solve it. */
-PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, bool objective, TaoType *type);
+PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, ReLCPSource sources, TaoType *type);
 
 /* Creates a Tao of that type from the options, without a problem. */
 PetscErrorCode QpCreateTao(Qp *qp, TaoType type, Tao *tao);

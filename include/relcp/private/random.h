@@ -5,6 +5,9 @@
 #include <relcp/private/vec3.h>
 #include <stdint.h>
 
+/* Each purpose has its own stream for each seed and id. */
+typedef enum { RANDOM_DIVISION_LENGTH, RANDOM_DIVISION_TURN, RANDOM_PLACEMENT } RandomPurpose;
+
 /* Folds a word into a key with the SplitMix64 finaliser. Chain it to key a stream by seed, id, step and purpose. */
 static inline uint64_t RandomKey(uint64_t key, uint64_t word)
 {
@@ -13,6 +16,11 @@ static inline uint64_t RandomKey(uint64_t key, uint64_t word)
   z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ULL;
   z = (z ^ (z >> 27)) * 0x94d049bb133111ebULL;
   return z ^ (z >> 31);
+}
+
+static inline uint64_t RandomStream(int64_t seed, RandomPurpose purpose, int64_t id)
+{
+  return RandomKey(RandomKey(RandomKey(0, (uint64_t)seed), purpose), (uint64_t)id);
 }
 
 /* Draw number `counter` of a stream, uniform on [0, 1). */

@@ -2,7 +2,7 @@
 #ifndef RELCP_READER_H
 #define RELCP_READER_H
 
-#include <relcp/private/swarm.h>
+#include <relcp/private/tables.h>
 
 enum { MAX_LINE = 1 << 20, MAX_COLUMNS = 1024, MAX_NAME = 128 };
 
@@ -18,7 +18,7 @@ struct Reader {
   char        error[MESSAGE_SIZE];
 
   /* The format's part: reads the next body and its extra values. Returns false at the end or on an error. */
-  bool (*next)(Reader *reader, ReLCPBody *body, double user[]);
+  bool (*next)(Reader *reader, Record *record);
   char separator;
   int  column_count, column_role[MAX_COLUMNS];
 };

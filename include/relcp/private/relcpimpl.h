@@ -4,11 +4,13 @@
 
 #include <relcp.h>
 #include <relcp/private/contacts.h>
+#include <relcp/private/generate.h>
+#include <relcp/private/growth.h>
 #include <relcp/private/options.h>
 #include <relcp/private/output.h>
 #include <relcp/private/qp.h>
 
-enum { MOST_RETRIES = 30, NAME_SIZE = 128 };
+enum { MOST_RETRIES = 30, MOST_PROXIES = 1000, NAME_SIZE = 128 };
 
 struct _ReLCPOps {
   /* Finds lcp->problem.motion with the three calls below, and sets lcp->reason. */
@@ -36,6 +38,13 @@ typedef struct {
   double violation;
 } Progress;
 
+typedef struct {
+  PetscBool on;
+  PetscInt  recursions;
+  double    motion, smallest, largest; /* the last two are 0 to follow the first step */
+  double    first, next;
+} Adaptation;
+
 struct _p_ReLCP {
   PETSCHEADER(struct _ReLCPOps);
   void *data;           /* the type's own */
@@ -47,7 +56,7 @@ struct _p_ReLCP {
   List        monitors, forces;
   OptionNames option_names;
   char       *bodies_path;
-  bool        bodies_path_loaded, set_up;
+  bool        bodies_path_loaded, generated, set_up;
 
   /* The recursion, which knows nothing of shapes. */
   ReLCPSource sources; /* a list, which starts with the contacts */
@@ -57,14 +66,20 @@ struct _p_ReLCP {
   Progress    progress;
   Qp          qp;
 
-  Bodies   bodies;
-  Dynamics dynamics;
-  Contacts contacts;
-  Output   output;
-  bool     unchecked;       /* the bodies have changed, and have not passed their checks */
-  bool     unsettled;       /* the application has placed bodies since the last step */
-  double   relaxation_time; /* left for removing the overlap that a longer step allowed */
-  double   time_error;      /* what rounding has taken from statistics.time */
+  Bodies     bodies;
+  Dynamics   dynamics;
+  Growth     growth;
+  Recipe     recipe; /* the bodies that the options ask to be generated */
+  Adaptation adapt;
+  Contacts   contacts;
+  Output     output;
+  bool       unchecked;       /* the bodies have changed, and have not passed their checks */
+  bool       unsettled;       /* the application has placed bodies since the last step */
+  bool       grew;            /* the working copy may hold stretches */
+  bool       divided;         /* daughters have turned since the last step */
+  double     diameter;        /* the smallest */
+  double     relaxation_time; /* left for removing the overlap that a longer step allowed */
+  double     time_error;      /* what rounding has taken from statistics.time */
 
   ReLCPStatistics      statistics;
   ReLCPConvergedReason reason;
@@ -90,6 +105,7 @@ const char    *ReLCPReasonName(ReLCPConvergedReason reason);
 
 PetscErrorCode ReLCPCreate_Recursive(ReLCP lcp);
 PetscErrorCode ReLCPCreate_Single(ReLCP lcp);
+PetscErrorCode ReLCPCreate_Multisphere(ReLCP lcp);
 PetscErrorCode TSCreate_ReLCP(TS ts);
 
 /* Leaves the time step in the options under the spelling that this PETSc reads, and sets dt to it if it is there. */
@@ -97,11 +113,15 @@ PetscErrorCode TSReLCPCheckStepOptions(TS ts, double *dt);
 
 PetscErrorCode ReLCPSetProblem(ReLCP lcp, const Bodies *bodies, Mat W, Vec free_motion, Vec motion);
 PetscErrorCode ReLCPRecurse(ReLCP lcp);
-PetscErrorCode ReLCPSetUpSolver(ReLCP lcp);
+
 PetscErrorCode ReLCPEnsureSwarm(ReLCP lcp);
 PetscErrorCode ReLCPInspectContacts(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *context);
 PetscErrorCode ReLCPCoverMotion(ReLCP lcp, Vec motion);
-PetscErrorCode ReLCPRefreshBodies(ReLCP lcp);
+PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool divide);
+PetscErrorCode ReLCPReadAdaptOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPAdaptStep(ReLCP lcp);
+PetscErrorCode ReLCPReadRecipeOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPGenerate(ReLCP lcp, const Recipe *recipe);
 PetscErrorCode ReLCPUntangle(ReLCP lcp, double depth, double goal);
 
 /* One nominal step of size dt, which ends at exactly `end`. It raises no error if the step fails. */
@@ -110,6 +130,11 @@ PetscErrorCode ReLCPRaiseFailure(ReLCP lcp);
 
 /* Where a step of size dt ends, without the drift of a plain sum. */
 double ReLCPNextTime(ReLCP lcp, double dt);
+
+static inline bool ReLCPGrows(ReLCP lcp)
+{
+  return lcp->growth.rate > 0 || lcp->growth.growth;
+}
 
 static inline MPI_Comm ReLCPComm(ReLCP lcp)
 {

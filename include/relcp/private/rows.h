@@ -42,7 +42,9 @@ struct _n_ReLCPSource {
   Rows             *rows;
   ReLCPSourceFn    *inspect;
   ReLCPObjectiveFn *objective;
-  void             *context;
+  /* Optional: y += the objective's Hessian times x, where it was last evaluated. */
+  PetscErrorCode (*curvature)(Vec x, Vec y, void *context);
+  void *context;
   enum { SOURCE_IDLE, SOURCE_APPENDING, SOURCE_MEASURING } state;
   bool warm;
   List blocks, memory; /* the keys of this solve's blocks; and of the last step's, with their forces */

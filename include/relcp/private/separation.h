@@ -18,6 +18,10 @@ typedef struct {
    An overlap is never underestimated. */
 void Separation(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch);
 
+/* The same, but with every local minimum up to the cutoff, deepest first. Only a torus has more than one. */
+enum { MAX_TOUCHES = 4 };
+int SeparationAll(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch touches[MAX_TOUCHES]);
+
 /* The gap between the two supporting planes of a given normal: a lower bound on the separation. */
 double SeparationAlong(const Solid *a, const Solid *b, const double d[3], const double normal[3]);
 
@@ -32,8 +36,8 @@ typedef struct {
   double normal[3], offset;
 } Wall;
 
-/* Sets the nearest touch, then that of a spherocylinder's other cap. Returns how many it set. */
-int SeparationFromWall(const Solid *a, const Wall *wall, Touch touches[2]);
+/* Sets the nearest touch, then that of a spherocylinder's other cap, or three more around a torus. Returns how many. */
+int SeparationFromWall(const Solid *a, const Wall *wall, Touch touches[MAX_TOUCHES]);
 
 /* Two solids that move at constant rates from time 0 to time 1. */
 typedef struct {
@@ -48,6 +52,8 @@ bool SweepFindImpact(const Sweep *sweep, const Touch *first, const Touch *last, 
                      Touch *touch);
 
 /* The kernels behind Separation(), by kind of pair. A "rod" is a sphere or a spherocylinder. */
+int  SeparateRing(const Solid *torus, const Solid *other, const double d[3], double cutoff, bool all,
+                  Touch touches[MAX_TOUCHES]);
 void SeparateRods(const Solid *a, const Solid *b, const double d[3], Touch *touch);
 void SeparateEllipsoids(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch);
 void SeparateRodEllipsoid(const Solid *rod, const Solid *ellipsoid, const double d[3], double cutoff, Touch *touch);

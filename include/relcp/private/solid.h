@@ -6,14 +6,16 @@
 #include <relcp/shape.h>
 #include <stdbool.h>
 
-enum { SHAPE_COUNT = 3 };
+enum { SHAPE_COUNT = 4 };
 
 typedef struct {
   ReLCPShape shape;
+  int        proxies; /* if not 0, so many spheres stand in for it */
   double     size[3], x[3], q[4];
-  union {           /* kept up to date by SolidPrepare() */
-    double form[6]; /* ellipsoid: R diag(a^2, b^2, c^2) R' */
-    double axis[3]; /* sphere and spherocylinder: the body z axis */
+  double     stretch; /* what a spherocylinder gains in length during a motion */
+  union {             /* kept up to date by SolidPrepare() */
+    double form[6];   /* ellipsoid: R diag(a^2, b^2, c^2) R' */
+    double axis[3];   /* the other shapes: the body z axis */
   };
 } Solid;
 
@@ -31,15 +33,23 @@ void   SolidMove(const Solid *from, const double motion[MOTION], double fraction
 double SolidVolume(const Solid *solid);
 void   SolidInertia(const Solid *solid, double mass, double moments[3]);
 
-/* The support function along a unit vector. arm gets a point that attains it, from the centre. */
+/* The support function along a unit vector; a torus has that of its convex hull. arm gets a point that attains it, from
+ * the centre. */
 double SolidSupport(const Solid *solid, const double n[3], double arm[3]);
 
-/* Bounds on how a motion changes the support function: its rate, and how far it rises above its chord. */
+/* Bounds on what a turn and the stretch do: how fast the surface advances, and how far the support function rises
+   above its chord. */
 double SolidSwing(const Solid *solid, const double turn[3]);
 double SolidBulge(const Solid *solid, const double turn[3]);
 
 /* A bound on how far the surface has moved since the solid had orientation q. */
 double SolidTurnedSince(const Solid *solid, const double q[4]);
+
+/* The spheres of the multi-sphere baseline: their number, the distance of the furthest centre, and the radius and
+   centre of one. */
+int    ProxyCount(const Solid *solid);
+double ProxyReach(const Solid *solid);
+double ProxySphere(const Solid *solid, int index, double arm[3]);
 
 /* Half the distance between the cap centres. A sphere is a spherocylinder without a cylinder. */
 static inline double SolidHalfCylinder(const Solid *solid)
@@ -55,13 +65,14 @@ static inline double SolidInnerRadius(const Solid *solid)
 static inline double SolidOuterRadius(const Solid *solid)
 {
   if (solid->shape == RELCP_ELLIPSOID) return Max(solid->size[0], Max(solid->size[1], solid->size[2]));
+  if (solid->shape == RELCP_TORUS) return solid->size[0] + solid->size[1];
   return solid->shape == RELCP_SPHEROCYLINDER ? solid->size[1] / 2 : solid->size[0];
 }
 
 /* A bound on how far any part of the surface advances along its normal during a motion. */
 static inline double SolidTravel(const Solid *solid, const double motion[MOTION])
 {
-  return Norm(motion) + Min(SolidSwing(solid, motion + 3), 2 * SolidOuterRadius(solid));
+  return Norm(motion) + Min(SolidSwing(solid, motion + 3), 2 * SolidOuterRadius(solid) + solid->stretch);
 }
 
 #endif

@@ -9,7 +9,7 @@
 /* All of our fields at once. While they are out, the swarm cannot be resized or read by anyone else. */
 typedef struct {
   int         count;
-  PetscInt64 *id;
+  PetscInt64 *id, *parent;
   PetscInt   *shape, *fixed, (*image)[3];
   double     *mass, (*size)[3], (*x)[3], (*q)[4], (*v)[3], (*w)[3], (*force)[3], (*contact_force)[3], (*stress)[9];
 } Fields;

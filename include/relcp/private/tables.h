@@ -13,13 +13,13 @@ typedef enum {
   COLUMN_RADIUS = COLUMN_ORIENTATION + 4,
   COLUMN_LENGTH,
   COLUMN_SEMI_AXES,
-  COLUMN_VELOCITY = COLUMN_SEMI_AXES + 3,
+  COLUMN_MAJOR_RADIUS = COLUMN_SEMI_AXES + 3,
+  COLUMN_VELOCITY,
   COLUMN_ANGULAR_VELOCITY = COLUMN_VELOCITY + 3,
   COLUMN_FORCE = COLUMN_ANGULAR_VELOCITY + 3,
   COLUMN_MASS = COLUMN_FORCE + 3,
   COLUMN_FIXED,
-  WRITTEN_COLUMNS,
-  COLUMN_MAJOR_RADIUS = WRITTEN_COLUMNS, /* read, but no shape uses it */
+  COLUMN_PARENT,
   KNOWN_COLUMNS
 } Column;
 
@@ -31,7 +31,7 @@ double *ColumnMember(ReLCPBody *body, int column);
 /* A body on its way between a file and the swarm. */
 typedef struct {
   ReLCPBody  body;
-  PetscInt64 line;
+  PetscInt64 parent, line;
   double     user[];
 } Record;
 

@@ -41,6 +41,11 @@ PetscErrorCode ReLCPEnsureSwarm(ReLCP lcp)
     PetscCall(TableLoad(&lcp->bodies, lcp->bodies_path));
   }
   if (!lcp->bodies.swarm) PetscCall(SwarmCreate(ReLCPComm(lcp), &lcp->bodies.user, &lcp->bodies.swarm));
+  if (lcp->recipe.wanted) {
+    lcp->recipe.wanted = false;
+    lcp->generated = true;
+    PetscCall(ReLCPGenerate(lcp, &lcp->recipe));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -44,7 +44,7 @@ void ReLCPNameRow(ReLCP lcp, int row, char text[NAME_SIZE])
 
 PetscErrorCode ReLCPFailOnOverlap(ReLCP lcp, ReLCPConvergedReason reason, const char *circumstance)
 {
-  const Overlap *own = &lcp->contacts.worst;
+  const Overlap *own = &lcp->contacts.survey.worst;
   double         deepest = lcp->problem.bodies ? own->depth : 0;
   char           detail[MESSAGE_SIZE] = "", pair[NAME_SIZE];
 

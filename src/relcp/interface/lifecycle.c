@@ -28,6 +28,9 @@ PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
   lcp->dynamics.drag = lcp->dynamics.density = 1;
   lcp->contacts.bodies = &lcp->bodies;
   lcp->output.interval = 1;
+  lcp->bodies.last_id = -1;
+  lcp->growth.division_turn = 0.01;
+  lcp->adapt = (Adaptation){.motion = 0.1, .recursions = 6};
   PetscCall(ReLCPAddSource(lcp, ReLCPInspectContacts, lcp, NULL));
   PetscCall(ReLCPSetType(lcp, RELCPRECURSIVE));
   *created = lcp;
@@ -35,7 +38,8 @@ PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
 }
 
 /*@
-  ReLCPSetType - Chooses `RELCPRECURSIVE`, which bounds the overlap, `RELCPSINGLE`, or a registered type
+  ReLCPSetType - Chooses `RELCPRECURSIVE`, which bounds the overlap, `RELCPSINGLE`, `RELCPMULTISPHERE`, or a registered
+type
 
   Logically Collective
 
@@ -75,17 +79,6 @@ PetscErrorCode ReLCPGetType(ReLCP lcp, ReLCPType *type)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ReLCPSetUpSolver(ReLCP lcp)
-{
-  TaoType type;
-  bool    objective = false;
-
-  PetscFunctionBegin;
-  for (ReLCPSource source = lcp->sources; source; source = source->next) objective = objective || source->objective;
-  PetscCall(QpChooseTaoType(&lcp->qp, false, objective, &type));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /*@
   ReLCPSetUp - Reads and checks the bodies, spreads them over the ranks, and opens the output files
 
@@ -98,10 +91,10 @@ PetscErrorCode ReLCPSetUp(ReLCP lcp)
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   if (lcp->set_up) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(ReLCPSetUpSolver(lcp));
+  PetscCall(QpChooseTaoType(&lcp->qp, false, lcp->sources, &(TaoType){NULL}));
   PetscCall(OutputCheck(&lcp->output, lcp->bodies_path));
   PetscCall(ReLCPEnsureSwarm(lcp));
-  PetscCall(ReLCPRefreshBodies(lcp));
+  PetscCall(ReLCPRefreshBodies(lcp, false));
   PetscCall(OutputOpen(&lcp->output, &lcp->bodies, lcp->statistics.bodies, ((PetscObject)lcp)->options));
   lcp->set_up = true;
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -4,42 +4,64 @@
 
 static PetscErrorCode Adopt(ReLCP lcp)
 {
-  double diameter;
-
   PetscFunctionBegin;
-  PetscCall(BodiesAdopt(&lcp->bodies, lcp->dynamics.density, &diameter, &lcp->statistics.bodies));
-  if (!lcp->tolerance_set && isfinite(diameter)) lcp->tolerance = 1e-5 * diameter;
+  /* The flag outlives a refusal, so that a second call refuses too. */
+  lcp->unchecked = true;
+  PetscCall(BodiesAdopt(&lcp->bodies, lcp->dynamics.density, &lcp->diameter, &lcp->statistics.bodies));
+  if (!lcp->tolerance_set && isfinite(lcp->diameter)) lcp->tolerance = 1e-5 * lcp->diameter;
+  lcp->unchecked = false;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ReLCPRefreshBodies(ReLCP lcp)
+/* `carry` needs each body of the working copy to be at its old point of the swarm. */
+static PetscErrorCode Rebuild(ReLCP lcp, bool carry)
+{
+  int *ranks;
+
+  PetscFunctionBegin;
+  PetscCall(PetscLogEventBegin(relcp_events.migrate, 0, 0, 0, 0));
+  PetscCall(BodiesAssignRanks(&lcp->bodies, &ranks));
+  PetscCall(PairsRetire(&lcp->contacts.pairs, &lcp->bodies, carry ? ranks : NULL));
+  PetscCall(BodiesMigrate(&lcp->bodies, ranks));
+  PetscCall(PetscFree(ranks));
+  PetscCall(DynamicsResize(&lcp->dynamics, &lcp->bodies));
+  PetscCall(PetscLogEventEnd(relcp_events.migrate, 0, 0, 0, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static bool OutgrowsPeriod(const Bodies *bodies)
+{
+  for (int k = 0; k < (bodies->planar ? 2 : 3); k++)
+    for (int i = 0; bodies->box.period[k] > 0 && i < bodies->owned; i++)
+      if (bodies->body[i].free_stretch > 0 && bodies->body[i].solid.size[1] > bodies->box.period[k]) return true;
+  return false;
+}
+
+PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool divide)
 {
   Bodies      *bodies = &lcp->bodies;
-  Pairs       *pairs = &lcp->contacts.pairs;
   BodiesChange change;
-  int         *ranks;
+  PetscInt64   divisions = 0;
 
   PetscFunctionBegin;
   lcp->contacts.rows.count = 0;
   PetscCall(BodiesLoad(bodies, &change));
-  double anywhere[2] = {change, change != BODIES_CHANGED && PairsExpired(pairs, bodies)};
+  if (ReLCPGrows(lcp) && OutgrowsPeriod(bodies)) change = BODIES_CHANGED;
+  double anywhere[2] = {change, change != BODIES_CHANGED && PairsExpired(&lcp->contacts.pairs, bodies)};
 
   PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 2, anywhere));
+  lcp->unsettled = lcp->unsettled || anywhere[0] != BODIES_SAME;
   const bool changed = anywhere[0] == BODIES_CHANGED || lcp->unchecked;
 
-  lcp->unsettled = lcp->unsettled || anywhere[0] != BODIES_SAME;
-  /* The flag outlives a refusal, so that a second call refuses too. */
-  lcp->unchecked = changed;
-  if (changed) PetscCall(Adopt(lcp));
-  lcp->unchecked = false;
-  if (!changed && anywhere[1] == 0) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscLogEventBegin(relcp_events.migrate, 0, 0, 0, 0));
-  PetscCall(BodiesAssignRanks(bodies, &ranks));
-  PetscCall(PairsRetire(pairs, bodies, changed ? NULL : ranks));
-  PetscCall(BodiesMigrate(bodies, ranks));
-  PetscCall(PetscFree(ranks));
-  PetscCall(DynamicsResize(&lcp->dynamics, bodies));
-  PetscCall(PetscLogEventEnd(relcp_events.migrate, 0, 0, 0, 0));
+  if (changed) {
+    PetscCall(Adopt(lcp));
+    PetscCall(Rebuild(lcp, false));
+  }
+  if (divide) PetscCall(GrowthDivide(&lcp->growth, lcp, bodies, &divisions));
+  lcp->statistics.bodies += divisions;
+  lcp->divided = lcp->divided || divisions;
+  if (divisions && lcp->growth.division) PetscCall(Adopt(lcp));
+  if (divisions || (!changed && anywhere[1] > 0)) PetscCall(Rebuild(lcp, true));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -69,7 +91,7 @@ static PetscErrorCode FindMore(ReLCP lcp, bool *needed)
   PetscFunctionBegin;
   /* The error of another solve would push pairs that are nearly over the limit beyond it, so they get rows now. */
   PetscCall(ContactsFindMore(&lcp->contacts, lcp->warm ? 0.6 * limit : limit));
-  *needed = lcp->contacts.worst.depth > limit;
+  *needed = lcp->contacts.survey.worst.depth > limit;
   PetscCall(Anywhere(ReLCPComm(lcp), needed));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -83,11 +105,13 @@ PetscErrorCode ReLCPInspectContacts(ReLCPSource source, const ReLCPTrial *trial,
   PetscFunctionBegin;
   if (!lcp->problem.bodies) PetscFunctionReturn(PETSC_SUCCESS);
   if (trial->solves > 0) {
+    if (lcp->contacts.rules.stressed_growth)
+      PetscCall(StressedGrowthApply(&lcp->contacts, lcp->growth.sensitivity, lcp->qp.forces));
     PetscCall(ReLCPCoverMotion(lcp, trial->motion));
     if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
     PetscCall(FindMore(lcp, &needed));
   }
   if (needed && source->state == SOURCE_APPENDING) PetscCall(ContactsAppend(&lcp->contacts, source->rows));
-  *violation = lcp->contacts.worst.depth;
+  *violation = lcp->contacts.survey.worst.depth;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -72,6 +72,8 @@ static PetscErrorCode ReadSolverOptions(ReLCP lcp, Options o)
                        &lcp->qp.tao_type));
   PetscCall(OptionBool(o, "-relcp_monitor", "Print a line for each solve", &lcp->print_solves));
   PetscCall(OptionBool(o, "-relcp_converged_reason", "Print why each attempt at a step ended", &lcp->print_reason));
+  /* A study may switch the type and leave this option in place. */
+  OptionDeclare(o, "-relcp_multisphere_count");
   PetscTryTypeMethod(lcp, setfromoptions, o);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -86,8 +88,11 @@ static PetscErrorCode ReadBoxOptions(ReLCP lcp, Options o)
   PetscFunctionBegin;
   PetscCall(OptionReals(o, "-relcp_box", "Bounds x0,x1,y0,y1,z0,z1", 6, ANY_SIGN, box.bounds, &set));
   PetscCall(OptionChoices(o, "-relcp_boundary", "Boundary along x,y,z", boundary_names, 3, kinds));
+  const bool box_pending = !set && lcp->recipe.wanted && lcp->recipe.count && lcp->recipe.fraction > 0;
+
   for (size_t k = 0; k < 3; k++) {
-    box.boundary[k] = (ReLCPBoundary)kinds[k];
+    /* The generator is about to choose the bounds. */
+    *(box_pending ? &lcp->recipe.boundary[k] : &box.boundary[k]) = (ReLCPBoundary)kinds[k];
     PetscCheck(set || box.boundary[k] == RELCP_BOUNDARY_NONE || box.bounds[2 * k] < box.bounds[2 * k + 1],
                ReLCPComm(lcp), PETSC_ERR_USER_INPUT, "-relcp_boundary: '%s' needs -relcp_box x0,x1,y0,y1,z0,z1",
                boundary_names[kinds[k]]);
@@ -113,6 +118,27 @@ static PetscErrorCode ReadDynamicsOptions(Dynamics *dynamics, Options o)
   PetscCall(OptionReals(o, "-relcp_gravity", "Gravity gx,gy,gz", 3, ANY_SIGN, dynamics->gravity, NULL));
   PetscCall(OptionReals(o, "-relcp_radial_force", "Strength of the radial field; -1 compacts", 1, ANY_SIGN,
                         &dynamics->radial_force, NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReadGrowthOptions(ReLCP lcp, Options o)
+{
+  Growth *growth = &lcp->growth;
+
+  PetscFunctionBegin;
+  PetscCall(OptionReals(o, "-relcp_growth_rate", "Spherocylinders grow by dl/dt = rate l", 1, NOT_NEGATIVE,
+                        &growth->rate, NULL));
+  PetscCall(OptionReals(o, "-relcp_growth_stress_sensitivity", "Growth slows by exp(-sensitivity stress)", 1,
+                        NOT_NEGATIVE, &growth->sensitivity, NULL));
+  PetscCall(OptionReals(o, "-relcp_division_length", "Length at which they divide; 0 is never", 1, NOT_NEGATIVE,
+                        &growth->division_length, NULL));
+  PetscCall(OptionReals(o, "-relcp_division_noise", "Relative spread of that length", 1, NOT_NEGATIVE,
+                        &growth->division_noise, NULL));
+  PetscCall(OptionReals(o, "-relcp_division_turn", "Largest random turn of a daughter, in degrees", 1, NOT_NEGATIVE,
+                        &growth->division_turn, NULL));
+  PetscCall(OptionInt(o, "-relcp_seed", "Seed of all random numbers", 0, PETSC_MAX_INT, &lcp->bodies.seed));
+  PetscCall(ReLCPSetGrowth(lcp, growth->rate, growth->sensitivity));
+  PetscCall(ReLCPSetDivision(lcp, growth->division_length, growth->division_noise));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -144,7 +170,7 @@ static PetscErrorCode ReadTaoOptions(ReLCP lcp, Options o)
 
   PetscFunctionBegin;
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(common); k++) OptionDeclare(o, common[k]);
-  PetscCall(QpChooseTaoType(&lcp->qp, false, false, &type));
+  PetscCall(QpChooseTaoType(&lcp->qp, false, lcp->sources, &type));
   PetscCall(QpCreateTao(&lcp->qp, type, &tao));
   PetscCall(TaoDestroy(&tao));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -168,6 +194,9 @@ PetscErrorCode ReLCPSetFromOptions(ReLCP lcp)
   PetscCall(ReadFileOptions(lcp, o));
   PetscCall(ReadSolverOptions(lcp, o));
   PetscCall(ReadDynamicsOptions(&lcp->dynamics, o));
+  PetscCall(ReadGrowthOptions(lcp, o));
+  PetscCall(ReLCPReadAdaptOptions(lcp, o));
+  PetscCall(ReLCPReadRecipeOptions(lcp, o));
   PetscCall(ReadBoxOptions(lcp, o));
   OptionDeclare(o, "-relcp_view");
   PetscCall(PetscOptionsName("-relcp_view", "Describe the solver at the end of the run", "ReLCPView",

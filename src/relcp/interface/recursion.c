@@ -116,7 +116,10 @@ PetscErrorCode ReLCPRecurse(ReLCP lcp)
   if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
   for (ReLCPSource source = lcp->sources; source; source = source->next) PetscCall(SourceRemember(source));
   lcp->statistics.constraints = lcp->progress.rows;
-  lcp->statistics.max_overlap = Max(lcp->statistics.max_overlap, lcp->progress.violation);
+  double *overlap =
+      lcp->problem.bodies && lcp->bodies.proxies ? &lcp->statistics.proxy_overlap : &lcp->statistics.max_overlap;
+
+  *overlap = Max(*overlap, lcp->progress.violation);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -152,7 +155,7 @@ PetscErrorCode ReLCPSolve(ReLCP lcp, Mat W, Vec free_motion, Vec motion)
 
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCheck(!lcp->bodies.swarm && !lcp->bodies_path, ReLCPComm(lcp), PETSC_ERR_ARG_WRONGSTATE,
+  PetscCheck(!lcp->bodies.swarm && !lcp->bodies_path && !lcp->recipe.wanted, ReLCPComm(lcp), PETSC_ERR_ARG_WRONGSTATE,
              "A solver that has bodies is advanced by ReLCPStep()");
   PetscCheck(free_motion != motion, ReLCPComm(lcp), PETSC_ERR_ARG_IDN,
              "The motion and the free motion must be different vectors");
@@ -163,7 +166,7 @@ PetscErrorCode ReLCPSolve(ReLCP lcp, Mat W, Vec free_motion, Vec motion)
              "Local sizes differ: W is %" PetscInt_FMT " x %" PetscInt_FMT ", and the vectors have %" PetscInt_FMT
              " and %" PetscInt_FMT,
              rows, columns, in, out);
-  PetscCall(ReLCPSetUpSolver(lcp));
+  PetscCall(QpChooseTaoType(&lcp->qp, false, lcp->sources, &(TaoType){NULL}));
   PetscCall(ReLCPSetProblem(lcp, NULL, W, free_motion, motion));
   lcp->statistics = (ReLCPStatistics){0};
   lcp->reason = RELCP_CONVERGED_ITERATING;

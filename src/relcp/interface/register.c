@@ -29,6 +29,7 @@ PetscErrorCode ReLCPInitializePackage(void)
   PetscCall(LogEventsRegister(RELCP_CLASSID));
   PetscCall(ReLCPRegister(RELCPRECURSIVE, ReLCPCreate_Recursive));
   PetscCall(ReLCPRegister(RELCPSINGLE, ReLCPCreate_Single));
+  PetscCall(ReLCPRegister(RELCPMULTISPHERE, ReLCPCreate_Multisphere));
   PetscCall(TaoRegister(TAOBBPGD, TaoCreate_BBPGD));
   PetscCall(TaoRegister(TAOPROJCG, TaoCreate_ProjCG));
   PetscCall(TSRegister(TSRELCP, TSCreate_ReLCP));

@@ -12,6 +12,9 @@ static PetscErrorCode FindFreeMotion(ReLCP lcp)
 
   PetscFunctionBegin;
   PetscCall(PetscLogEventBegin(relcp_events.dynamics, 0, 0, 0, 0));
+  if (ReLCPGrows(lcp) || lcp->grew)
+    PetscCall(GrowthSetStretches(&lcp->growth, lcp, &lcp->bodies, lcp->statistics.time, lcp->dt));
+  lcp->grew = ReLCPGrows(lcp);
   PetscCall(DynamicsForces(dynamics, &lcp->bodies));
   for (int k = 0; k < lcp->forces.count; k++)
     PetscCall(forces[k].function(lcp, lcp->statistics.time, lcp->bodies.swarm, dynamics->force, forces[k].context));
@@ -30,14 +33,14 @@ static PetscErrorCode FindFreeMotion(ReLCP lcp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Forces, free motion, neighbours and first rows. Gives the deepest overlap of the start pose. */
-static PetscErrorCode Prepare(ReLCP lcp, double *overlap)
+/* Division, forces and growth, free motion, neighbours and first rows. Gives the deepest overlap of the start pose. */
+static PetscErrorCode Prepare(ReLCP lcp, bool divide, double *overlap)
 {
   Dynamics *dynamics = &lcp->dynamics;
 
   PetscFunctionBegin;
   *overlap = 0;
-  PetscCall(ReLCPRefreshBodies(lcp));
+  PetscCall(ReLCPRefreshBodies(lcp, divide));
   PetscCall(ReLCPSetProblem(lcp, &lcp->bodies, dynamics->W, dynamics->free_motion, dynamics->motion));
   PetscCall(FindFreeMotion(lcp));
   if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
@@ -47,10 +50,11 @@ static PetscErrorCode Prepare(ReLCP lcp, double *overlap)
   lcp->contacts.rules = (ContactRules){.warm = lcp->warm,
                                        .last_solve = !lcp->bounds_overlap,
                                        .body_frame = dynamics->law == RELCP_INERTIAL,
+                                       .stressed_growth = lcp->growth.sensitivity > 0,
                                        .tolerance = lcp->tolerance,
                                        .relaxation = lcp->relaxation};
   PetscCall(ContactsFindFirst(&lcp->contacts));
-  *overlap = lcp->contacts.worst.depth;
+  *overlap = lcp->contacts.survey.worst.depth;
   PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, overlap));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -65,35 +69,47 @@ static PetscErrorCode Commit(ReLCP lcp)
   PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, 2, sums));
   lcp->statistics.pressure = BoxIsPeriodic(box) ? sums[0] / (3 * BoxVolume(box)) : 0;
   lcp->statistics.contacts = (PetscInt64)sums[1];
+  if (lcp->bodies.proxies) {
+    double depth = lcp->contacts.survey.true_depth;
+
+    PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, &depth));
+    lcp->statistics.max_overlap = Max(lcp->statistics.max_overlap, depth);
+  }
   PetscCall(DynamicsStoreVelocities(&lcp->dynamics, &lcp->bodies, lcp->dt));
   BodiesAccept(&lcp->bodies);
   PetscCall(BodiesStore(&lcp->bodies));
-  lcp->unsettled = false;
+  lcp->unsettled = lcp->divided = false;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Tries a step of size lcp->dt. Sets `hopeless` if it fails in a way that a shorter one would too. */
-static PetscErrorCode Attempt(ReLCP lcp, bool *hopeless)
+/* The deepest overlap that a step may start with. Anything more is untangled first. */
+static double AllowedOverlap(ReLCP lcp, double *goal)
 {
   /* An inertial body would keep the speed at which a step removes an overlap, so it must start with next to none. */
   const bool inertial = lcp->dynamics.law == RELCP_INERTIAL;
-  double     overlap;
+
+  *goal = (inertial ? 1e-4 : 0.5) * lcp->tolerance;
+  if (inertial && lcp->unsettled) return *goal;
+  if (!lcp->unsettled && !lcp->bounds_overlap) return INFINITY;
+  /* The turn of a daughter is a small motion like any other of an overdamped step. */
+  return Max(lcp->tolerance * (1 + 1e-6), lcp->divided && !inertial ? 0.025 * lcp->diameter : 0);
+}
+
+/* Tries a step of size lcp->dt. Sets `hopeless` if it fails in a way that a shorter one would too. */
+static PetscErrorCode Attempt(ReLCP lcp, bool first, bool *hopeless)
+{
+  double overlap, goal;
 
   PetscFunctionBegin;
   lcp->reason = RELCP_CONVERGED_ITERATING;
   lcp->progress = (Progress){0};
   *hopeless = false;
-  PetscCall(Prepare(lcp, &overlap));
-  const double goal = (inertial ? 1e-4 : 0.5) * lcp->tolerance;
-  const double allowed = lcp->unsettled && inertial              ? goal
-                         : lcp->unsettled || lcp->bounds_overlap ? lcp->tolerance * (1 + 1e-6)
-                                                                 : INFINITY;
-
-  if (overlap > allowed) {
+  PetscCall(Prepare(lcp, first, &overlap));
+  if (overlap > AllowedOverlap(lcp, &goal)) {
     PetscCall(ReLCPUntangle(lcp, overlap, goal));
     *hopeless = lcp->reason < 0;
     lcp->unsettled = *hopeless;
-    if (!*hopeless) PetscCall(Prepare(lcp, &overlap));
+    if (!*hopeless) PetscCall(Prepare(lcp, false, &overlap));
   }
   if (lcp->reason >= 0) PetscCall(ReLCPRecurse(lcp));
   if (lcp->reason > 0) PetscCall(Commit(lcp));
@@ -115,7 +131,7 @@ static PetscErrorCode Substeps(ReLCP lcp, double dt)
     lcp->dt = ldexp(dt, -(int)statistics->retries);
     /* Removing a longer step's overlap all at once would take a force, and give a speed, out of all proportion. */
     lcp->relaxation = Clamp(lcp->dt / lcp->relaxation_time, 1e-6, 1);
-    PetscCall(Attempt(lcp, &hopeless));
+    PetscCall(Attempt(lcp, statistics->retries == 0, &hopeless));
     if (lcp->reason > 0) {
       statistics->time = start + (double)++done * lcp->dt;
       lcp->relaxation_time = Max(lcp->relaxation_time - lcp->dt, lcp->dt);
@@ -164,6 +180,7 @@ PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
   statistics->step++;
   statistics->time = end;
   lcp->time_error = (dt + lcp->time_error) - (end - start);
+  PetscCall(ReLCPAdaptStep(lcp));
   PetscCall(Record(lcp, AFTER_STEP));
   for (int k = 0; k < lcp->monitors.count; k++) {
     const Monitor *monitor = (const Monitor *)lcp->monitors.items + k;

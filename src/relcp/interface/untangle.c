@@ -21,6 +21,7 @@ static PetscErrorCode Measure(ReLCP lcp, double last_depth, Tangle *tangle)
   PetscFunctionBegin;
   for (Body *body = bodies->body; body < bodies->body + bodies->owned; body++) {
     body->pace = Min(last_depth, 0.25 * SolidInnerRadius(&body->solid));
+    body->solid.stretch = body->free_stretch = 0;
     smallest = Min(smallest, SolidInnerRadius(&body->solid));
   }
   bool expired = PairsExpired(&lcp->contacts.pairs, bodies);
@@ -31,9 +32,9 @@ static PetscErrorCode Measure(ReLCP lcp, double last_depth, Tangle *tangle)
   PetscCall(ReLCPCoverMotion(lcp, NULL));
   if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ContactsFindFirst(&lcp->contacts));
-  double extremes[2] = {lcp->contacts.worst.depth, -smallest};
+  double extremes[2] = {lcp->contacts.survey.worst.depth, -smallest};
 
-  tangle->squares = lcp->contacts.squares;
+  tangle->squares = lcp->contacts.survey.squares;
   PetscCall(Reduce(bodies->comm, MPI_MAX, 2, extremes));
   PetscCall(Reduce(bodies->comm, MPI_SUM, 1, &tangle->squares));
   tangle->depth = extremes[0];
@@ -52,7 +53,9 @@ static PetscErrorCode Temper(ReLCP lcp, const Tangle *tangle, int shake)
   for (int i = 0; i < bodies->owned; i++) {
     const Body  *body = &bodies->body[i];
     const double radius = SolidInnerRadius(&body->solid), travel = SolidTravel(&body->solid, motion[i]);
-    const double turn = Norm(motion[i] + 3), limit = Max(radius, tangle->depth);
+    /* A ring moves in such short steps that it cannot jump through the one that it is linked with. */
+    const double turn = Norm(motion[i] + 3),
+                 limit = body->solid.shape == RELCP_TORUS ? 0.25 * radius : Max(radius, tangle->depth);
     const double factor = Min(travel > limit ? limit / travel : 1, turn > 0.5 ? 0.5 / turn : 1);
     double       direction[3];
 

@@ -13,6 +13,9 @@ static PetscErrorCode ViewScene(ReLCP lcp, PetscViewer viewer)
   PetscCall(PetscViewerASCIIPrintf(viewer, "gravity %.7g,%.7g,%.7g, radial force %.7g, %d force functions\n",
                                    dynamics->gravity[0], dynamics->gravity[1], dynamics->gravity[2],
                                    dynamics->radial_force, lcp->forces.count));
+  if (ReLCPGrows(lcp))
+    PetscCall(PetscViewerASCIIPrintf(viewer, "growth rate %.7g, stress sensitivity %.7g, division length %.7g\n",
+                                     lcp->growth.rate, lcp->growth.sensitivity, lcp->growth.division_length));
   for (size_t k = 0; k < 3; k++)
     if (box->boundary[k] != RELCP_BOUNDARY_NONE)
       PetscCall(PetscViewerASCIIPrintf(viewer, "%c: %s from %.7g to %.7g\n", "xyz"[k], boundary_names[box->boundary[k]],

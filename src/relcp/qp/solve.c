@@ -27,6 +27,7 @@ static PetscErrorCode DestroySized(Qp *qp)
 {
   PetscFunctionBegin;
   PetscCall(TaoDestroy(&qp->tao));
+  PetscCall(MatDestroy(&qp->newton));
   PetscCall(DelassusDestroy(&qp->hessian));
   PetscCall(DelassusDestroy(&qp->plain));
   PetscCall(ForEachRowVec(qp, DestroyRowVec));
@@ -268,9 +269,10 @@ PetscErrorCode QpSolve(Qp *qp, const QpProblem *problem, QpResult *result)
   } else PetscCall(VecCopy(problem->free_motion, problem->motion));
   PetscCall(PetscLogEventEnd(relcp_events.assemble, 0, 0, 0, 0));
 
-  /* A solver that stalls on rounding gets further when it starts again, scaled for where it has got to. */
+  /* A solver that stalls on rounding gets further when it starts again, scaled for where it has got to.
+     With an objective term, the rounds of a quadratic solver are the steps of Newton's method. */
   PetscCall(PetscLogEventBegin(relcp_events.qp, 0, 0, 0, 0));
-  for (int round = 0; size && round < 10; round++) {
+  for (int round = 0; size && round < (qp->has_objective ? 50 : 10); round++) {
     PetscCall(Round(qp, result, &out_of_iterations));
     if (result->outcome != QP_UNCONVERGED || out_of_iterations || !isfinite(result->residual)) break;
   }

@@ -16,7 +16,7 @@ static bool IsOneOf(const char *type, const char *const names[])
   return false;
 }
 
-PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, bool objective, TaoType *type)
+PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, ReLCPSource sources, TaoType *type)
 {
   static const char *const unsuitable[] = {"lmvm",     "nls",   "ntr",  "ntl",   "cg",     "owlqn", "bmrm",  "nm",
                                            "pounders", "brgn",  "lcl",  "ssils", "ssfls",  "asils", "asfls", "ipm",
@@ -24,15 +24,21 @@ PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, bool objective, TaoType
   static const char *const first_order[] = {TAOBBPGD, TAOBLMVM, TAOBQNLS, TAOBNCG, NULL};
   const MPI_Comm           comm = PetscObjectComm(qp->owner);
 
+  bool objective = false, curved = true;
+
   PetscFunctionBegin;
-  *type = qp->tao_type ? qp->tao_type : cones || objective ? TAOBBPGD : TAOPROJCG;
+  for (ReLCPSource source = sources; source; source = source->next)
+    if (source->objective) objective = true, curved = curved && source->curvature;
+  *type = qp->tao_type ? qp->tao_type : cones || !curved ? TAOBBPGD : TAOPROJCG;
   PetscCheck(!IsOneOf(*type, unsuitable), comm, PETSC_ERR_USER_INPUT,
              "-relcp_tao_type: '%s' is not a bound-constrained minimiser; use " TAOPROJCG ", bbpgd, blmvm or bqpip",
              *type);
   PetscCheck(!cones || !strcmp(*type, TAOBBPGD), comm, PETSC_ERR_USER_INPUT,
              "-relcp_tao_type: '%s' cannot solve cones; use bbpgd", *type);
-  PetscCheck(!objective || IsOneOf(*type, first_order), comm, PETSC_ERR_USER_INPUT,
-             "-relcp_tao_type: '%s' cannot take a source's objective term; use bbpgd or blmvm", *type);
+  PetscCheck(
+      !objective || IsOneOf(*type, first_order) || (curved && !strcmp(*type, TAOPROJCG)), comm, PETSC_ERR_USER_INPUT,
+      "-relcp_tao_type: '%s' cannot take stress-dependent growth or a source's objective term; use bbpgd or blmvm",
+      *type);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -137,6 +143,22 @@ static PetscErrorCode ObjectiveAndGradient(PETSC_UNUSED Tao tao, Vec x, PetscRea
   PetscFunctionBegin;
   PetscCall(Evaluate(qp, x, value, gradient));
   if (!qp->own_type) PetscCall(Residual(qp, x, gradient, &qp->latest_residual));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatMult_Newton(Mat newton, Vec x, Vec y)
+{
+  Qp *qp;
+
+  PetscFunctionBegin;
+  PetscCall(MatShellGetContext(newton, &qp));
+  PetscCall(VecPointwiseMult(qp->forces, qp->scale, x));
+  PetscCall(VecSet(qp->gaps, 0));
+  for (ReLCPSource source = qp->problem->sources; source; source = source->next)
+    if (source->objective && source->curvature) PetscCall(source->curvature(qp->forces, qp->gaps, source->context));
+  PetscCall(VecPointwiseMult(qp->gaps, qp->scale, qp->gaps));
+  PetscCall(MatMult(qp->hessian.A, x, y));
+  PetscCall(VecAXPY(y, 1, qp->gaps));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -253,18 +275,27 @@ static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
   PetscBool same;
 
   PetscFunctionBegin;
-  PetscCall(QpChooseTaoType(qp, qp->has_cones, qp->has_objective, &type));
+  PetscCall(QpChooseTaoType(qp, qp->has_cones, qp->problem->sources, &type));
   PetscCall(PetscObjectTypeCompare((PetscObject)qp->tao, type, &same));
   if (!same || qp->assembled) {
     PetscCall(TaoDestroy(&qp->tao));
     PetscCall(Configure(qp, type, rows, &qp->tao));
     PetscCall(TaoSetSolution(qp->tao, qp->x));
     PetscCall(TaoSetObjectiveAndGradient(qp->tao, NULL, ObjectiveAndGradient, qp));
-    PetscCall(TaoSetHessian(qp->tao, qp->hessian.A, qp->hessian.A, ConstantHessian, NULL));
+
     PetscCall(TaoSetConvergenceTest(qp->tao, ConvergenceTest, qp));
     PetscCall(PetscObjectCompose((PetscObject)qp->tao, TAO_WEIGHTS, (PetscObject)qp->weight));
     qp->own_type = IsOneOf(((PetscObject)qp->tao)->type_name, (const char *const[]){TAOBBPGD, TAOPROJCG, NULL});
   }
+  if (qp->has_objective && !qp->newton) {
+    const PetscInt count = qp->jacobian.rows.count;
+
+    PetscCall(MatCreateShell(qp->jacobian.comm, count, count, PETSC_DETERMINE, PETSC_DETERMINE, qp, &qp->newton));
+    PetscCall(MatShellSetOperation(qp->newton, MATOP_MULT, (MatOperationFn)MatMult_Newton));
+  }
+  Mat hessian = qp->has_objective ? qp->newton : qp->hessian.A;
+
+  PetscCall(TaoSetHessian(qp->tao, hessian, hessian, ConstantHessian, NULL));
   PetscCall(PetscObjectCompose((PetscObject)qp->tao, TAO_CONES, qp->has_cones ? (PetscObject)qp->cones : NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -63,6 +63,9 @@ PetscErrorCode ProgressSummarize(const ProgressLine *line, ReLCP lcp)
     PetscCall(PetscPrintf(comm,
                           "Largest overlap %.3e (tolerance %.3e), %.2f LCPs per step, %" PetscInt_FMT " retries\n",
                           line->max_overlap, lcp->tolerance, (double)line->recursions / line->steps, line->retries));
+  if (line->steps && lcp->bodies.proxies)
+    PetscCall(PetscPrintf(comm, "That is the true overlap. The spheres overlapped by %.3e in the last step\n",
+                          s->proxy_overlap));
   for (int kind = 0; kind < OUTPUTS; kind++)
     if (lcp->output.path[kind])
       PetscCall(PetscPrintf(comm, "Wrote the %s to %s\n", contents[kind], lcp->output.path[kind]));

@@ -92,6 +92,7 @@ static PetscErrorCode Advance(TS ts)
 
   PetscCall(ReLCPAdvance(lcp, dt, last ? ts->max_time : ReLCPNextTime(lcp, dt)));
   ts->ptime = lcp->statistics.time;
+  if (lcp->adapt.on && lcp->reason > 0 && dt == ts->time_step) ts->time_step = lcp->adapt.next;
   ts->reject += lcp->statistics.retries;
   if (lcp->reason < 0) ts->reason = TS_DIVERGED_STEP_REJECTED;
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -1,0 +1,185 @@
+#include <relcp/private/generate.h>
+#include <relcp/private/random.h>
+
+/* European four-in-one, in major radii: the rings of a row lean like roof tiles, each row the other way, and each ring
+   passes through two of the row before it and two of the row after. */
+static const double mail_pitch = 1.6, mail_row_pitch = 1.3, mail_lean = RELCP_PI / 6, mail_thickest_tube = 0.15;
+
+/* In the plane, a torus lies flat and the other shapes have their z axis along x. */
+static Solid ModelSolid(const Plan *plan)
+{
+  const ReLCPBody *model = &plan->recipe.model;
+  Solid            solid = {.shape = model->shape, .size = {model->size[0], model->size[1], model->size[2]}, .q = {1}};
+
+  if (plan->planar && model->shape != RELCP_TORUS) QuatAlong((double[3]){1, 0, 0}, solid.q);
+  SolidPrepare(&solid);
+  return solid;
+}
+
+/* The volume, or the area in the plane. */
+static double Content(const Plan *plan)
+{
+  const Solid   solid = ModelSolid(plan);
+  const double *s = solid.size;
+
+  if (!plan->planar) return SolidVolume(&solid);
+  if (solid.shape == RELCP_ELLIPSOID) return RELCP_PI * s[1] * s[2];
+  return solid.shape == RELCP_TORUS ? 4 * RELCP_PI * s[0] * s[1]
+                                    : s[0] * (RELCP_PI * s[0] + 4 * SolidHalfCylinder(&solid));
+}
+
+static double Side(const Plan *plan, int axis)
+{
+  return plan->bounds[2 * axis + 1] - plan->bounds[2 * axis];
+}
+
+static double Width(const Plan *plan, int axis)
+{
+  const Solid solid = ModelSolid(plan);
+  double      arm[3];
+
+  return 2 * SolidSupport(&solid, (double[3]){axis == 0, axis == 1, axis == 2}, arm);
+}
+
+/* Adds planes of sites wherever the cells have most room to spare, until there are enough. Returns whether they fit. */
+static bool ChooseSites(Plan *plan)
+{
+  int *sites = plan->sites;
+
+  sites[0] = sites[1] = sites[2] = 1;
+  while ((double)sites[0] * sites[1] * sites[2] < plan->recipe.count) {
+    int roomiest = 0;
+
+    for (int k = 1; k < (plan->planar ? 2 : 3); k++)
+      if (Side(plan, k) / ((sites[k] + 1) * Width(plan, k)) >
+          Side(plan, roomiest) / ((sites[roomiest] + 1) * Width(plan, roomiest)))
+        roomiest = k;
+    sites[roomiest]++;
+  }
+  for (int k = 0; k < (plan->planar ? 2 : 3); k++)
+    if (Side(plan, k) * (1 + 1e-12) < sites[k] * Width(plan, k)) return false;
+  return true;
+}
+
+static PetscErrorCode ChooseRegion(const Bodies *bodies, Plan *plan)
+{
+  Recipe    *recipe = &plan->recipe;
+  const int  axes = plan->planar ? 2 : 3;
+  const bool boxed = bodies->box.bounds[1] > bodies->box.bounds[0] || bodies->box.bounds[3] > bodies->box.bounds[2] ||
+                     bodies->box.bounds[5] > bodies->box.bounds[4];
+  double region = 1;
+
+  PetscFunctionBegin;
+  PetscCheck(recipe->count >= 0 && recipe->fraction >= 0 && recipe->fraction < 1, bodies->comm, PETSC_ERR_USER_INPUT,
+             "-relcp_generate: cannot make %" PetscInt_FMT " bodies at a volume fraction of %.7g", recipe->count,
+             recipe->fraction);
+  PetscCheck(
+      boxed + (recipe->count > 0) + (recipe->fraction > 0) == 2, bodies->comm, PETSC_ERR_USER_INPUT,
+      "-relcp_generate needs exactly two of -relcp_generate_count, -relcp_generate_volume_fraction and -relcp_box");
+  memcpy(plan->bounds, bodies->box.bounds, sizeof(plan->bounds));
+  plan->new_box = !boxed;
+  for (int k = 0; k < 6 && !boxed; k++)
+    plan->bounds[k] =
+        (k % 2 ? 0.5 : -0.5) *
+        (k / 2 < axes ? pow(recipe->count * Content(plan) / recipe->fraction, 1.0 / axes) : Width(plan, 2));
+  for (int k = 0; k < axes; k++) {
+    PetscCheck(Side(plan, k) > 0, bodies->comm, PETSC_ERR_USER_INPUT,
+               "-relcp_generate: -relcp_box has no extent along %c", "xyz"[k]);
+    region *= Side(plan, k);
+  }
+  const double count = recipe->count ? recipe->count : rint(recipe->fraction * region / Content(plan));
+
+  PetscCheck(count < INT_MAX, bodies->comm, PETSC_ERR_USER_INPUT, "-relcp_generate: %.7g bodies are too many", count);
+  recipe->count = (PetscInt)count;
+  recipe->fraction = count * Content(plan) / region;
+  PetscCheck(recipe->fraction < 1, bodies->comm, PETSC_ERR_USER_INPUT,
+             "-relcp_generate: the bodies would fill %.7g times -relcp_box", recipe->fraction);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode PlanMake(const Bodies *bodies, const Recipe *recipe, Plan *plan)
+{
+  const MPI_Comm   comm = bodies->comm;
+  const ReLCPBody *model = &recipe->model;
+  const char      *why;
+
+  PetscFunctionBegin;
+  *plan = (Plan){.recipe = *recipe, .planar = bodies->planar};
+  PetscCheck((unsigned)model->shape < SHAPE_COUNT, comm, PETSC_ERR_ARG_OUTOFRANGE, "%d is not a shape",
+             (int)model->shape);
+  const int bad = ShapeFindBadSize(model->shape, model->size, &why);
+
+  PetscCheck(bad < 0, comm, PETSC_ERR_USER_INPUT, "-relcp_generate_size: %s: %.7g %s", size_names[model->shape][bad],
+             model->size[bad], why);
+  if (recipe->layout != LAYOUT_CHAINMAIL) {
+    PetscCall(ChooseRegion(bodies, plan));
+    PetscCheck(recipe->layout == RELCP_LAYOUT_RANDOM || ChooseSites(plan), comm, PETSC_ERR_USER_INPUT,
+               "-relcp_generate: no lattice of %" PetscInt_FMT
+               " such bodies fits at a volume fraction of %.7g; lower it, or use random",
+               plan->recipe.count, plan->recipe.fraction);
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  PetscCheck(model->shape == RELCP_TORUS && model->size[0] <= mail_thickest_tube * model->size[1], comm,
+             PETSC_ERR_USER_INPUT,
+             "-relcp_generate: chainmail needs a torus whose tube radius is at most %.7g of its major radius, not a %s "
+             "of size %.7g,%.7g",
+             mail_thickest_tube, shape_names[model->shape], model->size[0], model->size[1]);
+  PetscCheck(recipe->columns > 0 && recipe->rows > 0 && (double)recipe->columns * recipe->rows < INT_MAX, comm,
+             PETSC_ERR_USER_INPUT,
+             "-relcp_generate: chainmail cannot have %" PetscInt_FMT " columns and %" PetscInt_FMT " rows",
+             recipe->columns, recipe->rows);
+  plan->recipe.count = recipe->columns * recipe->rows;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void PlaceRing(const Recipe *recipe, PetscInt index, ReLCPBody *ring)
+{
+  const PetscInt row = index / recipe->columns;
+  const double   side = row % 2 ? 1 : -1, major = ring->size[1];
+
+  ring->position[0] = major * mail_pitch * (index % recipe->columns - (recipe->columns - 1) / 2.0 + side / 4);
+  ring->position[1] = major * mail_row_pitch * (row - (recipe->rows - 1) / 2.0);
+  ring->position[2] = 0;
+  QuatTurn((double[4]){1}, (double[3]){0, side * mail_lean, 0}, ring->orientation);
+}
+
+/* Uniform over all rotations (Shoemake's method), or over those about z. */
+static void Orient(bool planar, uint64_t key, double q[4])
+{
+  const double share = RandomUniform(key, 3), first = 2 * RELCP_PI * RandomUniform(key, 4),
+               second = 2 * RELCP_PI * RandomUniform(key, 5);
+
+  if (planar) QuatTurn(q, (double[3]){0, 0, first}, q);
+  else
+    q[0] = sqrt(share) * cos(first), q[1] = sqrt(share) * sin(first), q[2] = sqrt(1 - share) * cos(second),
+    q[3] = sqrt(1 - share) * sin(second);
+}
+
+ReLCPBody PlanPlace(const Plan *plan, PetscInt seed, PetscInt index)
+{
+  const Recipe  *recipe = &plan->recipe;
+  const bool     random = recipe->layout == RELCP_LAYOUT_RANDOM;
+  ReLCPBody      body = recipe->model;
+  const uint64_t key = RandomStream(seed, RANDOM_PLACEMENT, body.id += index);
+
+  if (recipe->layout == LAYOUT_CHAINMAIL) {
+    PlaceRing(recipe, index, &body);
+    return body;
+  }
+  /* Spare sites are spread evenly through the lattice. */
+  int64_t site = random ? 0 : (int64_t)index * plan->sites[0] * plan->sites[1] * plan->sites[2] / recipe->count;
+
+  for (int k = 0; k < 3; k++) {
+    const double place = k == 2 && plan->planar ? 0.5
+                         : random               ? RandomUniform(key, (uint64_t)k)
+                                                : ((double)(site % plan->sites[k]) + 0.5) / plan->sites[k];
+
+    body.position[k] = plan->bounds[2 * k] + place * Side(plan, k);
+    if (!random) site /= plan->sites[k];
+  }
+  const Solid solid = ModelSolid(plan);
+
+  memcpy(body.orientation, solid.q, sizeof(solid.q));
+  if (random) Orient(plan->planar, key, body.orientation);
+  return body;
+}

@@ -1,0 +1,79 @@
+/* Contacts of the multi-sphere baseline: a row for each nearby pair of spheres. The pairs of whole bodies in its list
+   get no rows; they measure the true overlap that the spheres leave. */
+#include <relcp/private/finder.h>
+
+/* `poses` are those of i and j; the second is not used at a wall. */
+static Touch TouchProxies(const Bodies *bodies, const Pair *pair, const Solid *a, const Solid *b)
+{
+  Touch        touch = {.normal = {pair->normal[0], pair->normal[1], pair->normal[2]}};
+  const double radius = ProxySphere(a, pair->part[0], touch.arm[0]);
+  double       d[3];
+  Wall         wall;
+
+  if (pair->j < 0) {
+    BoxWall(&bodies->box, -1 - pair->j, &wall);
+    Copy(wall.normal, touch.normal);
+    touch.gap = wall.offset - Dot(wall.normal, a->x) - Dot(wall.normal, touch.arm[0]) - radius;
+  } else {
+    const double other = ProxySphere(b, pair->part[1], touch.arm[1]);
+
+    PairOffset(bodies, pair, a, b, d);
+    for (int k = 0; k < 3; k++) d[k] += touch.arm[1][k] - touch.arm[0][k];
+    touch.gap = Normalize(d) - radius - other;
+    if (Dot(d, d) > 0) Copy(d, touch.normal);
+    AddScaled(touch.arm[1], -other, touch.normal, touch.arm[1]);
+  }
+  AddScaled(touch.arm[0], radius, touch.normal, touch.arm[0]);
+  return touch;
+}
+
+void ProxiesAddPairs(const Bodies *bodies, const Pair *whole, List *found)
+{
+  const Body *a = &bodies->body[whole->i], *b = whole->j < 0 ? NULL : &bodies->body[whole->j];
+  Pair        pair = *whole;
+
+  for (pair.part[0] = 0; pair.part[0] < ProxyCount(&a->solid); pair.part[0]++) {
+    for (pair.part[1] = 0; pair.part[1] < (b ? ProxyCount(&b->solid) : 1); pair.part[1]++) {
+      pair.gap = TouchProxies(bodies, &pair, &a->solid, b ? &b->solid : &a->solid).gap;
+      if (pair.gap <= a->skin + (b ? b->skin : 0)) ListAppend(found, &pair, sizeof(pair));
+    }
+  }
+}
+
+void LookAtProxiesFirst(Finder *finder, Pair *pair)
+{
+  const Body *a = &finder->bodies->body[pair->i], *b = pair->j < 0 ? a : &finder->bodies->body[pair->j];
+
+  pair->last_row = -1;
+  if (pair->part[0] == WHOLE) return;
+  const Touch touch = TouchProxies(finder->bodies, pair, &a->solid, &b->solid);
+
+  NoteStartGap(finder, pair, touch.gap);
+  if (touch.gap <= a->pace + (pair->j < 0 ? 0 : b->pace))
+    AddFirstRow(finder, pair, SLOT_NEAREST, &touch, pair->force[SLOT_NEAREST]);
+}
+
+void LookAtProxiesAfterMotion(Finder *finder, Pair *pair)
+{
+  const Bodies *bodies = finder->bodies;
+  const Solid  *a = &bodies->trial[pair->i], *b = pair->j < 0 ? a : &bodies->trial[pair->j];
+  Touch         touches[MAX_TOUCHES];
+  double        d[3];
+  Wall          wall;
+
+  if (pair->part[0] != WHOLE) {
+    NoteOverlap(finder, pair, TouchProxies(bodies, pair, a, b).gap);
+    return;
+  }
+  NoteClosing(finder, pair);
+  if (pair->j < 0) {
+    BoxWall(&bodies->box, -1 - pair->j, &wall);
+    SeparationFromWall(a, &wall, touches);
+  } else {
+    PairOffset(bodies, pair, a, b, d);
+    Copy(pair->normal, touches[0].normal);
+    Separation(a, b, d, 0, touches);
+    Copy(touches[0].normal, pair->normal);
+  }
+  finder->survey.true_depth = Max(finder->survey.true_depth, -touches[0].gap);
+}
