@@ -1,0 +1,117 @@
+"""relcp-plot: chooses what to draw from the input and the name of the output."""
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from .animation import find_ffmpeg, write_gif, write_mp4
+from .errors import InputError
+from .options import parse
+from .picture import Picture
+from .scene import Source, survey
+from .step_plot import step_figure
+from .tables import Table, read_bodies
+from .trajectory import Trajectory
+
+PICTURES = (".png", ".pdf", ".jpg", ".jpeg")
+ANIMATIONS = {".gif": write_gif, ".mp4": write_mp4}
+PICTURE_WIDTH, ANIMATION_WIDTH, FPS = 1200, 720, 15
+
+
+def _is_animation(output: Path) -> bool:
+    return output.suffix.lower() in ANIMATIONS
+
+
+def _check_output(output: Path) -> None:
+    """Before the work, which may take minutes."""
+    if output.suffix.lower() not in (*PICTURES, *ANIMATIONS):
+        raise InputError(f"cannot write {output}: the name must end in one of {', '.join((*PICTURES, *ANIMATIONS))}")
+    if output.is_dir():
+        raise InputError(f"cannot write {output}: this is a folder")
+    if not output.parent.is_dir():
+        raise InputError(f"cannot write {output}: there is no folder {output.parent}")
+    if not os.access(output if output.exists() else output.parent, os.W_OK):
+        raise InputError(f"cannot write {output}: permission denied")
+    if output.suffix.lower() == ".mp4":
+        find_ffmpeg()
+
+
+def _refuse_options(options: Namespace, names: Sequence[str], subject: str) -> None:
+    for name in names:
+        if getattr(options, name) is not None and getattr(options, name) is not False:
+            raise InputError(f"--{name} does not apply to {subject}")
+
+
+def _choose_frames(options: Namespace, count: int) -> Sequence[int]:
+    if not count:
+        raise InputError(f"{options.file} has no frames")
+    if _is_animation(options.output):
+        _refuse_options(options, ["frame"], "an animation")
+        return range(0, count, options.every or 1)
+    _refuse_options(options, ["every", "fps"], "a picture; write a .gif or .mp4")
+    index = -1 if options.frame is None else options.frame
+    if not -count <= index < count:
+        raise InputError(f"--frame: {index} is out of range; {options.file} has frames 0 to {count - 1}")
+    return [index]
+
+
+def _plot_bodies(options: Namespace, source: Source) -> None:
+    scene = survey(source, options.view, options.color)
+    if _is_animation(options.output):
+        picture = Picture(scene, options.size or ANIMATION_WIDTH, options.cut)
+        write = ANIMATIONS[options.output.suffix.lower()]
+        write(options.output, map(picture.pixels, source.frames()), options.fps or FPS)
+    else:
+        picture = Picture(scene, options.size or PICTURE_WIDTH, options.cut)
+        picture.draw(next(source.frames()))
+        picture.figure.savefig(options.output, dpi="figure")
+
+
+def _plot_table(options: Namespace) -> None:
+    table = Table(options.file)
+    if _is_animation(options.output):
+        raise InputError(f"an animation needs a trajectory, but {options.file} is a table")
+    if table.is_step_table:
+        _refuse_options(options, ["frame", "color", "view", "cut", "every", "fps"], "a step table")
+        step_figure(table, options.size or PICTURE_WIDTH).savefig(options.output, dpi="figure")
+    else:
+        _choose_frames(options, 1)
+        frame = read_bodies(table)
+        _plot_bodies(options, Source(lambda: iter([frame])))
+
+
+def _plot(options: Namespace) -> None:
+    if options.file.is_dir():
+        raise InputError(f"{options.file} is a folder")
+    options.output = options.output or options.file.with_suffix(".png")
+    options.file.stat()  # a missing input comes before complaints about the output that is named after it
+    _check_output(options.output)
+    if options.file.suffix.lower() not in (".vtkhdf", ".h5"):
+        _plot_table(options)
+        return
+    with Trajectory(options.file) as run:
+        indices = _choose_frames(options, len(run))
+        _plot_bodies(options, Source(lambda: (run[index] for index in indices), run.box, run.boundary))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status."""
+    try:
+        options = parse(sys.argv[1:] if arguments is None else arguments)
+        _plot(options)
+    except InputError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except MemoryError:
+        message = "out of memory; try a smaller --size or a larger --every"
+    except KeyboardInterrupt:
+        return 130
+    else:
+        print(options.output)
+        return 0
+    print("relcp-plot: error:", " ".join(message.splitlines()), file=sys.stderr)
+    return 1

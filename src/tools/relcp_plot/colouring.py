@@ -1,0 +1,136 @@
+"""The colours of bodies, and the key that explains them."""
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Protocol
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.patches import Patch
+
+from .errors import InputError
+from .frame import Array, Frame, Shape
+from .geometry import Bodies
+
+GREY = (0.72, 0.72, 0.72)
+LABELS = {"force": "contact force", "stress": "pressure, −tr(stress) / 3"}
+LEGEND_ENTRIES = 20
+
+
+class Colouring(Protocol):
+    def colours(self, frame: Frame) -> Array:
+        """RGB from 0 to 1, a row per body."""
+
+    def draw_key(self, axes: Any) -> None:
+        """`axes` is a narrow, upright strip."""
+
+
+def _legend(axes: Any, title: str, entries: dict[str, Any]) -> None:
+    axes.set_axis_off()
+    axes.legend(handles=[Patch(color=colour, label=label) for label, colour in entries.items()], title=title,
+                loc="center left", bbox_to_anchor=(-0.5, 0.5), frameon=False, borderaxespad=0, handlelength=1,
+                ncol=1 + (len(entries) > LEGEND_ENTRIES // 2), columnspacing=0.6, handletextpad=0.3)
+
+
+def _scalars(frame: Frame) -> dict[str, Array]:
+    """Everything that can be shown on a colour bar."""
+    scalars = {name: array for name, array in frame.arrays.items() if array.ndim == 1}
+    scalars.update(zip("xyz", frame.positions.T))
+    scalars["length"] = Bodies.of(frame).lengths()
+    scalars["speed"] = np.linalg.norm(frame["velocity"], axis=1)
+    if "contact_force" in frame and frame["contact_force"].ndim == 2:
+        scalars["force"] = np.linalg.norm(frame["contact_force"], axis=1)
+    if "stress" in frame and frame["stress"].ndim == 2:
+        scalars["stress"] = -frame["stress"][:, ::4].sum(axis=1) / 3
+    return scalars
+
+
+class ByScalar:
+    def __init__(self, name: str, frames: Iterable[Frame]) -> None:
+        self.name = name
+        ends = [np.zeros((0, 4))]
+        for frame in frames:
+            values = _scalars(frame)[name]
+            values = np.sort(values[np.isfinite(values)])
+            if len(values):
+                outliers = len(values) // 200  # a few extreme bodies must not take the whole scale
+                ends.append(values[None, [0, outliers, -1 - outliers, -1]])
+        table = np.concatenate(ends)
+        least, low = table[:, :2].min(axis=0) if len(table) else (0.0, 0.0)
+        high, most = table[:, 2:].max(axis=0) if len(table) else (1.0, 1.0)
+        if low == high:
+            low, high = least, most
+        if high - low <= 1e-9 * abs(high):
+            low, high = (0.0, 1.0) if high == 0 else (low - abs(low) / 2, high + abs(high) / 2)
+        self.extend = (("neither", "max"), ("min", "both"))[int(least < low)][int(most > high)]
+        # Without viridis's darkest part, on which shading cannot be seen.
+        palette = ListedColormap(colormaps["viridis"](np.linspace(0.12, 1, 256)))
+        self.scale = ScalarMappable(Normalize(low, high), palette)
+
+    def colours(self, frame: Frame) -> Array:
+        values = _scalars(frame)[self.name].astype(float)
+        return np.where(np.isfinite(values)[:, None], self.scale.to_rgba(values)[:, :3], GREY)
+
+    def draw_key(self, axes: Any) -> None:
+        axes.figure.colorbar(self.scale, cax=axes, label=LABELS.get(self.name, self.name), extend=self.extend)
+
+
+class ByCategory:
+    def __init__(self, name: str, frames: Iterable[Frame]) -> None:
+        self.name = name
+        self.values = np.unique(np.concatenate([np.unique(frame[name]) for frame in frames]))
+        self.palette = colormaps["tab20"](np.r_[0:20:2, 1:20:2])[:, :3]  # the strong colours first
+
+    def colours(self, frame: Frame) -> Array:
+        return np.asarray(self.palette[np.searchsorted(self.values, frame[self.name]) % len(self.palette)])
+
+    def draw_key(self, axes: Any) -> None:
+        title = self.name + ("\n(colours repeat)" if len(self.values) > len(self.palette) else "")
+        labels = [Shape(value).name.lower() if self.name == "shape" else f"{value:g}" for value in self.values]
+        _legend(axes, title, dict(zip(labels, self.palette)))
+
+
+class ByPlanarAngle:
+    def __init__(self) -> None:
+        # Three cosines make a cyclic scale without the bright bands of HSV.
+        turns = np.linspace(0, 1, 256)[:, None] - np.arange(3) / 3
+        self.scale = ScalarMappable(Normalize(0, 180), ListedColormap(0.6 + 0.36 * np.cos(2 * np.pi * turns)))
+
+    def colours(self, frame: Frame) -> Array:
+        x, y, _ = Bodies.of(frame).directors().T
+        hues = self.scale.to_rgba(np.degrees(np.arctan2(y, x)) % 180)[:, :3]
+        return np.where(frame["shape"][:, None] == Shape.SPHERE, GREY, hues)
+
+    def draw_key(self, axes: Any) -> None:
+        axes.figure.colorbar(self.scale, cax=axes, label="angle from x (degrees)", ticks=range(0, 181, 45))
+
+
+class ByAxis:
+    @staticmethod
+    def _rgb(directors: Array) -> Array:
+        return np.asarray(0.27 + 0.66 * np.abs(directors))  # pure blue is too dark to shade
+
+    def colours(self, frame: Frame) -> Array:
+        return np.where(frame["shape"][:, None] == Shape.SPHERE, GREY, self._rgb(Bodies.of(frame).directors()))
+
+    def draw_key(self, axes: Any) -> None:
+        _legend(axes, "axis along", dict(zip("xyz", self._rgb(np.eye(3)))))
+
+
+def choose_colouring(name: str | None, sample: Frame, frames: Iterable[Frame], planar: bool) -> Colouring:
+    """One scale for all `frames`. `sample` tells which arrays there are."""
+    if name is None:
+        name = "id" if (sample["shape"] == Shape.SPHERE).all() else "orientation"
+    available = {"orientation", *_scalars(sample)}
+    if name not in available and name.lower() not in available:
+        raise InputError(f"--color: '{name}' is not in this file; choose from {', '.join(sorted(available))}")
+    name = name if name in available else name.lower()
+    if name == "orientation" and planar:
+        return ByPlanarAngle()
+    if name == "orientation":
+        return ByAxis()
+    if name in ("rank", "shape", "fixed"):
+        return ByCategory(name, frames)
+    return ByScalar(name, frames)

@@ -1,0 +1,113 @@
+"""Where rays along -z meet each shape, and the normals there.
+
+All is in camera coordinates, relative to the body's centre. `body` holds an index for each ray or point.
+"""
+from __future__ import annotations
+
+from typing import Protocol
+
+import numpy as np
+
+from .frame import Array, Shape
+from .geometry import Bodies
+
+MISS = -np.inf
+
+
+class Surfaces(Protocol):
+    def heights(self, body: Array, x: Array, y: Array) -> Array:
+        """The z of the hit nearest to the viewer, or MISS."""
+
+    def normals(self, body: Array, points: Array) -> Array:
+        """Outward, of any length."""
+
+
+def _root(square: Array) -> Array:
+    return np.where(square >= 0, np.sqrt(np.abs(square)), MISS)
+
+
+def _dot(first: Array, second: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", first, second))[:, None]
+
+
+class Ellipsoids:
+    """The points with p·Mp = 1. Spheres too."""
+
+    def __init__(self, bodies: Bodies) -> None:
+        semi_axes = np.where(bodies.shapes[:, None] == Shape.SPHERE, bodies.sizes[:, :1], bodies.sizes)
+        scaled = bodies.rotations / semi_axes[:, None, :]
+        self.matrix = scaled @ scaled.transpose(0, 2, 1)
+
+    def heights(self, body: Array, x: Array, y: Array) -> Array:
+        xx, xy, xz, yy, yz, zz = (self.matrix[:, i, j][body] for i in range(3) for j in range(i, 3))
+        linear = xz * x + yz * y
+        constant = xx * x * x + 2 * xy * x * y + yy * y * y - 1
+        return np.asarray((_root(linear * linear - zz * constant) - linear) / zz)
+
+    def normals(self, body: Array, points: Array) -> Array:
+        return np.asarray(np.einsum("nij,nj->ni", self.matrix[body], points))
+
+
+class Spherocylinders:
+    def __init__(self, bodies: Bodies) -> None:
+        self.axis = bodies.rotations[:, :, 2]
+        self.radius = bodies.sizes[:, 0]
+        self.half_segment = np.maximum(bodies.sizes[:, 1] / 2 - self.radius, 0)
+
+    def heights(self, body: Array, x: Array, y: Array) -> Array:
+        # The body is a swept sphere. The ray first meets the sphere at which it enters the infinite cylinder, or the
+        # one at the nearer end if that lies beyond the segment.
+        ax, ay, az = (self.axis[:, k][body] for k in range(3))
+        radius, half = self.radius[body], self.half_segment[body]
+        sine_squared = np.maximum(ax * ax + ay * ay, 1e-24)
+        chord = np.sqrt(np.maximum(radius * radius * sine_squared - (x * ay - y * ax)**2, 0))
+        along = np.clip((x * ax + y * ay + az * chord) / sine_squared, -half, half)
+        return np.asarray(along * az + _root(radius * radius - (x - along * ax)**2 - (y - along * ay)**2))
+
+    def normals(self, body: Array, points: Array) -> Array:
+        axis, half = self.axis[body], self.half_segment[body, None]
+        return np.asarray(points - np.clip(_dot(points, axis), -half, half) * axis)
+
+
+class Tori:
+    # A ray that is still going after this many steps runs along the surface, and counts as a hit.
+    MAX_STEPS = 200
+
+    def __init__(self, bodies: Bodies, pixel: float) -> None:
+        self.axis = bodies.rotations[:, :, 2]
+        self.tube, self.major = bodies.sizes[:, 0], bodies.sizes[:, 1]
+        self.tolerance = np.minimum(0.05 * pixel, 0.01 * self.tube)
+
+    def heights(self, body: Array, x: Array, y: Array) -> Array:
+        """Sphere tracing, over the stretch of each ray that is inside both the bounding sphere and the ring's slab."""
+        tube, major, tolerance, az = self.tube[body], self.major[body], self.tolerance[body], self.axis[body, 2]
+        off_centre_squared = x * x + y * y
+        axial_at_zero = x * self.axis[body, 0] + y * self.axis[body, 1]
+        reach = _root((major + tube)**2 - off_centre_squared)
+        slope = np.where(np.abs(az) < 1e-12, 1e-12, az)
+        middle, half = -axial_at_zero / slope, tube / np.abs(slope)
+        z, end = np.minimum(reach, middle + half), np.maximum(-reach, middle - half)
+        going = np.flatnonzero(z >= end)
+        for _ in range(self.MAX_STEPS):
+            if not len(going):
+                break
+            here = z[going]
+            axial_squared = (axial_at_zero[going] + here * az[going])**2
+            radial = np.sqrt(np.maximum(off_centre_squared[going] + here * here - axial_squared, 0))
+            distance = np.sqrt((radial - major[going])**2 + axial_squared) - tube[going]
+            z[going] = here = here - distance
+            going = going[(distance > tolerance[going]) & (here >= end[going])]
+        return np.where(z >= end, z, MISS)
+
+    def normals(self, body: Array, points: Array) -> Array:
+        axis = self.axis[body]
+        radial = points - _dot(points, axis) * axis
+        return np.asarray(points - radial * self.major[body, None] / np.sqrt(np.maximum(_dot(radial, radial), 1e-300)))
+
+
+def surfaces_of(shape: Shape, bodies: Bodies, pixel: float) -> Surfaces:
+    if shape == Shape.TORUS:
+        return Tori(bodies, pixel)
+    if shape == Shape.SPHEROCYLINDER:
+        return Spherocylinders(bodies)
+    return Ellipsoids(bodies)
