@@ -1,10 +1,11 @@
-"""Side-by-side benchmarks. Name the ones to run: solvers (the default), million."""
+"""Side-by-side benchmarks. Name the ones to run; the default is solvers."""
 import math
 import random
 import sys
 import tempfile
 from pathlib import Path
 
+import published
 from runs import measure, print_header, print_row, scene
 
 PUBLISHED = "-relcp_tao_type bbpgd -relcp_warm_start 0 -relcp_mat_type aij"
@@ -50,7 +51,9 @@ def million() -> None:
                   run.peak_bytes // count)
 
 
-BENCHMARKS = {"solvers": solvers, "million": million}
+BENCHMARKS = {"solvers": solvers, "million": million, "two_ellipsoids": published.two_ellipsoids,
+              "compaction": published.compaction, "colony": published.colony,
+              "large_colony": published.large_colony, "chainmail": published.chainmail}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["solvers"]:

@@ -18,6 +18,7 @@ class Measurement:
 
     seconds: float
     rows: float
+    loaded: float
     solves: float
     iterations: float
     overlap: float
@@ -29,22 +30,33 @@ def scene(name: str) -> list[str]:
     return ["-relcp_bodies", f"{path}.csv", "-options_file", f"{path}.opts"]
 
 
-def measure(options: list[str], program: str = "bin/relcp") -> Measurement:
+def run(options: list[str], program: str = "bin/relcp") -> tuple[list[dict[str, float]], str, int]:
+    """Returns the step table, the log and the peak memory in bytes."""
     environment = dict(os.environ, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "log", "w+") as log:
         table = Path(folder) / "steps.csv"
-        command = [str(BUILD / program), *options, "-relcp_stats", str(table)]
-        process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+        command = [str(BUILD / program), *options, "-relcp_stats", str(table), "-relcp_overwrite"]
+        process = subprocess.Popen(command, env=environment, stdout=log)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise SystemExit(f"failed: {' '.join(command)}")
+        log.seek(0)
         with open(table, newline="") as file:
-            steps = list(csv.DictReader(file))
-    seconds, rows, solves, iterations = (mean(float(step[name]) for step in steps[WARM_UP:])
-                                         for name in ("seconds", "constraints", "recursions", "qp_iterations"))
-    overlap = max(float(step["max_overlap"]) for step in steps)
-    return Measurement(seconds, rows, solves, iterations, overlap, 1024 * usage.ru_maxrss)
+            steps = [{name: float(value) for name, value in row.items()} for row in csv.DictReader(file)]
+        return steps, log.read(), 1024 * usage.ru_maxrss
+
+
+def summarise(steps: list[dict[str, float]], skipped: int, peak_bytes: int = 0) -> Measurement:
+    seconds, rows, loaded, solves, iterations = (
+        mean(step[name] for step in steps[skipped:])
+        for name in ("seconds", "constraints", "contacts", "recursions", "qp_iterations"))
+    return Measurement(seconds, rows, loaded, solves, iterations, max(s["max_overlap"] for s in steps), peak_bytes)
+
+
+def measure(options: list[str], skipped: int = WARM_UP) -> Measurement:
+    steps, _, peak_bytes = run(options)
+    return summarise(steps, skipped, peak_bytes)
 
 
 def print_row(*cells: object) -> None:

@@ -5,7 +5,7 @@
 
    Growth that slows under stress forms rings of cell length:
 
-     build/examples/colony -relcp_growth_stress_sensitivity 0.01 -relcp_tol 1e-3 -ts_dt 0.01 -ts_max_time 25 */
+     build/examples/colony -relcp_growth_stress_sensitivity 1e-3 -relcp_tol 1e-3 -ts_dt 0.01 -ts_max_time 9.9 */
 #include <relcp.h>
 
 static const char help[] = "Grows a colony from one cell.\n"

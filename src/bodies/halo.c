@@ -159,6 +159,12 @@ PetscErrorCode HaloDestroy(Halo *halo)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* PetscSF cannot add a derived type of one element. */
+static MPI_Datatype TypeOf(const Halo *halo, HaloUnit unit)
+{
+  return unit == HALO_SCALAR ? MPIU_REAL : halo->unit[unit];
+}
+
 static void *Ghosts(const Bodies *bodies, HaloUnit unit, void *array)
 {
   return (char *)array +
@@ -171,8 +177,8 @@ PetscErrorCode HaloShare(const Bodies *bodies, HaloUnit unit, void *array)
 
   PetscFunctionBegin;
   if (!halo->sf) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscSFBcastBegin(halo->sf, halo->unit[unit], array, Ghosts(bodies, unit, array), MPI_REPLACE));
-  PetscCall(PetscSFBcastEnd(halo->sf, halo->unit[unit], array, Ghosts(bodies, unit, array), MPI_REPLACE));
+  PetscCall(PetscSFBcastBegin(halo->sf, TypeOf(halo, unit), array, Ghosts(bodies, unit, array), MPI_REPLACE));
+  PetscCall(PetscSFBcastEnd(halo->sf, TypeOf(halo, unit), array, Ghosts(bodies, unit, array), MPI_REPLACE));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -182,7 +188,7 @@ PetscErrorCode HaloCollect(const Bodies *bodies, HaloUnit unit, void *array)
 
   PetscFunctionBegin;
   if (!halo->sf) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscSFReduceBegin(halo->sf, halo->unit[unit], Ghosts(bodies, unit, array), array, MPI_SUM));
-  PetscCall(PetscSFReduceEnd(halo->sf, halo->unit[unit], Ghosts(bodies, unit, array), array, MPI_SUM));
+  PetscCall(PetscSFReduceBegin(halo->sf, TypeOf(halo, unit), Ghosts(bodies, unit, array), array, MPI_SUM));
+  PetscCall(PetscSFReduceEnd(halo->sf, TypeOf(halo, unit), Ghosts(bodies, unit, array), array, MPI_SUM));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

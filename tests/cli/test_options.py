@@ -63,7 +63,7 @@ class Options(Case):
         self.assertNotIn("\033", log)
 
     def test_help_and_manual_list_the_same_options(self):
-        listed = set(re.findall(r"^\s*(-relcp_\w+)", self.succeed("-help"), re.M))
+        listed = set(re.findall(r"^\s*(-relcp_\w+)", self.succeed("-help -relcp_type multisphere"), re.M))
         ours = {name for name in listed if "_tao_" not in name or name == "-relcp_tao_type"}
         manual = (ROOT / "docs" / "options.md").read_text()
         self.assertEqual(ours, set(re.findall(r"^\| `(-relcp_\w+)", manual, re.M)))

@@ -90,7 +90,8 @@ static double AllowedOverlap(ReLCP lcp, double *goal)
 
   *goal = (inertial ? 1e-4 : 0.5) * lcp->tolerance;
   if (inertial && lcp->unsettled) return *goal;
-  if (!lcp->unsettled && !lcp->bounds_overlap) return INFINITY;
+  /* Daughters made of spheres have those where their mother had gaps. */
+  if (!lcp->unsettled && !lcp->bounds_overlap && !(lcp->divided && lcp->bodies.proxies)) return INFINITY;
   /* The turn of a daughter is a small motion like any other of an overdamped step. */
   return Max(lcp->tolerance * (1 + 1e-6), lcp->divided && !inertial ? 0.025 * lcp->diameter : 0);
 }
