@@ -28,7 +28,7 @@ def two_ellipsoids() -> None:
 
 
 def compaction() -> None:
-    """Spheres leave room in the packing of the true bodies, so each clump first settles until its contacts level off."""
+    """Spheres leave room in the true packing, so the clumps first settle until their contacts level off."""
     print_header("10,000 packed ellipsoids on one core", "dt", "Surfaces", "Rows", "Loaded rows", "Seconds per step",
                  "Time against true surfaces", "Largest true overlap")
     settling, timed = {0: 6, 3: 200, 7: 40, 13: 12, 17: 8}, 6
@@ -44,33 +44,45 @@ def compaction() -> None:
                       f"{result.seconds / true_seconds:.1f}", f"{result.overlap:.1e}")
 
 
-def grow(generations: int, tolerance: float) -> None:
-    print_header(f"A colony of {2 ** generations:,} cells at tolerance {tolerance:g}, since its last division",
-                 "Surfaces", "Rows", "Loaded rows", "LCPs per step", "Largest true overlap", "Seconds, whole run")
-    for count in (0, 5, 7):
-        steps, _, _ = run([*spheres(count), "-generations", str(generations), "-relcp_tol", str(tolerance),
-                           "-relcp_final", final_state(f"colony_{2 ** generations}_{count}")], "examples/colony")
-        result = summarise(steps, sum(step["bodies"] < 2 ** generations for step in steps))
-        print_row(label(count), f"{result.rows:,.0f}", f"{result.loaded:,.0f}", f"{result.solves:.1f}",
-                  f"{result.overlap:.1e}", f"{sum(step['seconds'] for step in steps):.0f}")
+def grow(count: int, generations: int, tolerance: float) -> tuple[str, list[dict[str, float]]]:
+    state = final_state(f"colony_{2 ** generations}_{count}")
+    options = f"-generations {generations} -relcp_tol {tolerance}".split()
+    return state, run([*spheres(count), *options, "-relcp_final", state], "examples/colony")[0]
+
+
+def print_colony(name: str, steps: list[dict[str, float]], skipped: int) -> None:
+    result = summarise(steps, skipped)
+    print_row(name, f"{result.rows:,.0f}", f"{result.loaded:,.0f}", f"{result.solves:.1f}", f"{result.overlap:.1e}")
+
+
+COLONY_COLUMNS = ("Surfaces", "Rows", "Loaded rows", "LCPs per step", "Largest true overlap")
 
 
 def colony() -> None:
-    grow(10, 1e-5)
+    print_header("1,024 cells at tolerance 1e-5, since their last division", *COLONY_COLUMNS)
+    for count in (0, 5, 7):
+        _, steps = grow(count, 10, 1e-5)
+        print_colony(label(count), steps, sum(step["bodies"] < 1024 for step in steps))
 
 
 def large_colony() -> None:
-    grow(13, 1e-3)
+    """The clumps continue from the true colony, and grow until they have filled the room between their spheres."""
+    print_header("8,192 cells at tolerance 1e-3", *COLONY_COLUMNS)
+    state, steps = grow(0, 13, 1e-3)
+    print_colony("true surfaces, from one cell", steps, sum(step["bodies"] < 8192 for step in steps))
+    options = "-relcp_planar -relcp_growth_rate 1 -relcp_tol 1e-3 -ts_dt 1e-3 -ts_max_steps 150".split()
+    for count in (0, 5, 7):
+        print_colony(f"{label(count)}, continued", run([*spheres(count), *options, "-relcp_bodies", state])[0], 130)
 
 
 def chainmail() -> None:
-    print_header("110 rings pulled taut, at dt 1e-3 until t = 12", "Method", "Rows at the end", "Largest true overlap",
-                 "Largest overlap of the spheres", "Seconds")
-    for name, options in [("recursive", []), ("single", ["-relcp_type", "single"]),
-                          ("single, deepest point only", ["-relcp_type", "single", "-relcp_warm_start", "0"]),
-                          (label(32), spheres(32))]:
-        steps, _, _ = run([*options, *"-columns 10 -rows 11 -ts_dt 1e-3 -ts_max_time 12".split(), "-relcp_final",
-                           final_state("chainmail_" + "_".join(name.replace(",", "").split()))], "examples/chainmail")
+    print_header("42 rings pulled taut, at dt 1e-3 until t = 12", "Method", "Rows at the end", "Largest true overlap",
+                 "Largest overlap of the spheres")
+    methods = {"recursive": "", "single": "-relcp_type single",
+               "deepest_point": "-relcp_type single -relcp_warm_start 0", "32_spheres": " ".join(spheres(32))}
+    for name, method in methods.items():
+        options = f"{method} -columns 6 -rows 7 -ts_dt 1e-3 -ts_max_time 12".split()
+        steps, _, _ = run([*options, "-relcp_final", final_state(f"chainmail_{name}")], "examples/chainmail")
         proxy = max(step.get("proxy_overlap", -1) for step in steps)
-        print_row(name, int(steps[-1]["constraints"]), f"{summarise(steps, 0).overlap:.2e}",
-                  f"{proxy:.1e}" if proxy >= 0 else "", f"{sum(step['seconds'] for step in steps):.0f}")
+        print_row(name.replace("_", " "), int(steps[-1]["constraints"]), f"{summarise(steps, 0).overlap:.2e}",
+                  f"{proxy:.1e}" if proxy >= 0 else "")

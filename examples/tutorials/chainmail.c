@@ -1,7 +1,7 @@
 /* A sheet of European four-in-one mail is pulled taut by a radial field.
 
      build/examples/chainmail -relcp_final mail.csv && build/bin/relcp-plot mail.csv
-     build/examples/chainmail -columns 10 -rows 11 -ts_dt 1e-3      (the published step)
+     build/examples/chainmail -columns 6 -rows 7 -ts_dt 1e-3        (the published step)
 
    For the baselines, add -relcp_type single -relcp_warm_start 0, or
    -relcp_type multisphere -relcp_multisphere_count 32. */

@@ -59,7 +59,7 @@ static void LookAfterMotion(Finder *finder, Pair *pair)
 /* Gives each touch within reach a row, and the force of its slot. Force that no row claims goes to the deepest. */
 static void AddRows(Finder *finder, const Pair *pair, int count, const Touch touches[], const int slots[], double reach)
 {
-  double unclaimed[SLOTS], forces[MAX_TOUCHES];
+  double unclaimed[SLOTS], forces[MAX_TOUCHES] = {0};
   int    deepest = 0;
 
   memcpy(unclaimed, pair->force, sizeof(unclaimed));
@@ -97,7 +97,9 @@ static void LookAtWallFirst(Finder *finder, Pair *pair)
   const bool reversed = body->solid.shape == RELCP_SPHEROCYLINDER && Dot(touches[0].normal, body->solid.axis) > 0;
 
   if (body->solid.shape == RELCP_TORUS) AddRingRows(finder, pair, count, touches, body->pace);
-  else AddRows(finder, pair, count, touches, (int[2]){SLOT_SPAN_END + reversed, SLOT_SPAN_END + !reversed}, body->pace);
+  else
+    AddRows(finder, pair, count, touches, (int[MAX_TOUCHES]){SLOT_SPAN_END + reversed, SLOT_SPAN_END + !reversed},
+            body->pace);
 }
 
 /* Rods that lie side by side get a row at each end of their shared span, and a third if they cross between those. */

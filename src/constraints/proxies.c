@@ -2,7 +2,7 @@
    get no rows; they measure the true overlap that the spheres leave. */
 #include <relcp/private/finder.h>
 
-/* `poses` are those of i and j; the second is not used at a wall. */
+/* a and b are the poses of i and j; b is not used at a wall. */
 static Touch TouchProxies(const Bodies *bodies, const Pair *pair, const Solid *a, const Solid *b)
 {
   Touch        touch = {.normal = {pair->normal[0], pair->normal[1], pair->normal[2]}};
@@ -29,13 +29,13 @@ static Touch TouchProxies(const Bodies *bodies, const Pair *pair, const Solid *a
 
 void ProxiesAddPairs(const Bodies *bodies, const Pair *whole, List *found)
 {
-  const Body *a = &bodies->body[whole->i], *b = whole->j < 0 ? NULL : &bodies->body[whole->j];
+  const Body *a = &bodies->body[whole->i], *b = whole->j < 0 ? a : &bodies->body[whole->j];
   Pair        pair = *whole;
 
   for (pair.part[0] = 0; pair.part[0] < ProxyCount(&a->solid); pair.part[0]++) {
-    for (pair.part[1] = 0; pair.part[1] < (b ? ProxyCount(&b->solid) : 1); pair.part[1]++) {
-      pair.gap = TouchProxies(bodies, &pair, &a->solid, b ? &b->solid : &a->solid).gap;
-      if (pair.gap <= a->skin + (b ? b->skin : 0)) ListAppend(found, &pair, sizeof(pair));
+    for (pair.part[1] = 0; pair.part[1] < (whole->j < 0 ? 1 : ProxyCount(&b->solid)); pair.part[1]++) {
+      pair.gap = TouchProxies(bodies, &pair, &a->solid, &b->solid).gap;
+      if (pair.gap <= a->skin + (whole->j < 0 ? 0 : b->skin)) ListAppend(found, &pair, sizeof(pair));
     }
   }
 }
