@@ -49,11 +49,22 @@ static int Split(Reader *reader, char *cells[MAX_COLUMNS])
   return ReaderFail(reader, "there are more than %d columns", MAX_COLUMNS);
 }
 
+/* A row whose first cell is a spreadsheet's error, like #N/A or #DIV/0!, is a body and must not be lost as a comment.
+ */
+static bool IsComment(const char *line)
+{
+  line += strspn(line, " \t");
+  if (*line != '#') return false;
+  const size_t length = 1 + strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+
+  return strncmp(line, "#N/A", 4) != 0 && !(length > 3 && (line[length] == '!' || line[length] == '?'));
+}
+
 /* Passes over comments, and rows that are empty or hold only separators. */
 static bool NextRow(Reader *reader)
 {
   while (ReaderNextLine(reader))
-    if (reader->text[strspn(reader->text, " \t")] != '#' && reader->text[strspn(reader->text, " \t,;\"")]) return true;
+    if (!IsComment(reader->text) && reader->text[strspn(reader->text, " \t,;\"")]) return true;
   return false;
 }
 

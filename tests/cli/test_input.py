@@ -49,6 +49,7 @@ class Tables(Case):
             ("id,radius\n5,1\n6,1\n5,1\n", "in.csv:4: id: 5 is already the id of line 2"),
             ("id,radius\n1.5,1\n", "in.csv:2: id: '1.5' is not a whole number"),
             ("radius,x\n1,nan\n", "in.csv:2: x: 'nan' is not finite"),
+            ("x,radius\n#DIV/0!,1\n", "in.csv:2: x: '#DIV/0!' is not a number"),
             ("radius;x\n1;2,5\n", "in.csv:2: x: '2,5' is not a number; write decimals with a point"),
             ("radius,x\n1,2,5\n", "in.csv:2: cell 3 holds '5'"),
             ("radius,x,y\n1,2", "in.csv:2: the row has 2 cells, but the header has 3"),
