@@ -1,4 +1,4 @@
-/* The shapes that a body can have. */
+/* The shapes that a body or a wall can have. */
 #ifndef RELCP_SHAPE_H
 #define RELCP_SHAPE_H
 
@@ -9,5 +9,15 @@ typedef enum {
   RELCP_ELLIPSOID = 2,      /* size[] holds the semi-axes along the body x, y and z axes */
   RELCP_TORUS = 3           /* size[0] is the tube's radius and size[1] the major radius; the axis is the body z axis */
 } ReLCPShape;
+
+/* A wall has a point, a unit axis, a radius and an angle, of which each shape uses some. All are unbounded but the
+   sphere. These numbers are stored too. */
+typedef enum {
+  RELCP_WALL_PLANE = 0,    /* through the point; the axis is the normal, towards the bodies */
+  RELCP_WALL_SPHERE = 1,   /* about the point */
+  RELCP_WALL_CYLINDER = 2, /* about the axis through the point */
+  RELCP_WALL_CONE = 3,     /* widens along the axis from its tip at the point; the angle is from axis to surface */
+  RELCP_WALL_FUNNEL = 4    /* a cone of thin sheet, cut off at an opening of that radius about the point */
+} ReLCPWallShape;
 
 #endif
