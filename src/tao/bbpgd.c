@@ -55,22 +55,6 @@ static void MeasureChunk(Chunk chunk, void *context)
   d->parts[chunk.index] = (Totals){{ss, sy, yy}, {residual}};
 }
 
-/* With cones, the residual that MeasureChunk() finds for their open bounds does not apply. */
-static void MeasureCones(Descent *d)
-{
-  const Feasible *f = &d->feasible;
-  double          residual = 0;
-
-  if (!f->cones) return;
-  for (int i = 0; i < f->count; i += f->cones[i] < 0 ? 1 : 3) {
-    const double own = f->cones[i] < 0 ? fabs(ProjectedGradient(d->x[i], d->gradient[i], f->lower[i], f->upper[i]))
-                                       : ConeResidual(f->cones[i], d->x + i, d->gradient + i);
-
-    residual = Max(residual, f->weight[i] * own);
-  }
-  for (int c = 0; c < f->chunks; c++) d->parts[c].max[0] = residual;
-}
-
 static PetscErrorCode Pass(Tao tao, Descent *d, bool stepping)
 {
   PetscFunctionBegin;
@@ -78,7 +62,7 @@ static PetscErrorCode Pass(Tao tao, Descent *d, bool stepping)
   PetscCall(VecGetArrayRead(tao->gradient, &d->gradient));
   ForChunks(d->feasible.count, d->feasible.chunks, stepping ? StepChunk : MeasureChunk, d);
   if (stepping) ProjectCones(d);
-  else MeasureCones(d);
+
   PetscCall(VecRestoreArrayRead(tao->gradient, &d->gradient));
   PetscCall(VecRestoreArray(tao->solution, &d->x));
   PetscCall(PetscLogFlops((stepping ? 3.0 : 8.0) * d->feasible.count));
@@ -103,6 +87,8 @@ static PetscErrorCode TaoSolve_BBPGD(Tao tao)
 
   PetscFunctionBegin;
   PetscCall(FeasibleGet(tao, &d.feasible));
+  PetscCheck(!d.feasible.coulomb, PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP,
+             TAOBBPGD " cannot solve Coulomb's law; use " TAOPGS " or " TAOAPGD);
   PetscCall(PetscCalloc2(d.feasible.count, &d.step, d.feasible.count, &d.last_gradient));
   /* A step of no length puts the start inside the cones. */
   PetscCall(VecSet(tao->gradient, 0));
@@ -111,6 +97,8 @@ static PetscErrorCode TaoSolve_BBPGD(Tao tao)
     PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
     PetscCall(Pass(tao, &d, false));
     PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), d.feasible.chunks, d.parts, &totals));
+    /* The residual that MeasureChunk() finds for the open bounds of cones does not apply. */
+    if (d.feasible.cones) PetscCall(FeasibleResidual(&d.feasible, tao->solution, tao->gradient, &totals.max[0]));
     d.length = NextLength(&totals, tao->niter, d.length);
     PetscCall(TaoReportIteration(tao, objective, totals.max[0], d.length));
     if (tao->reason != TAO_CONTINUE_ITERATING) break;

@@ -29,20 +29,23 @@ PetscErrorCode FeasibleGet(Tao tao, Feasible *feasible)
   if (!tao->XU) PetscCall(GetConstant(tao, "ReLCP_open_upper", PETSC_INFINITY, &feasible->vecs[1]));
   PetscCall(GetConstant(tao, TAO_WEIGHTS, 1, &feasible->vecs[2]));
   PetscCall(PetscObjectQuery((PetscObject)tao, TAO_CONES, (PetscObject *)&feasible->vecs[3]));
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_COULOMB, (PetscObject *)&feasible->vecs[4]));
   PetscCall(VecMedian(feasible->vecs[0], tao->solution, feasible->vecs[1], tao->solution));
-  const double **arrays[] = {&feasible->lower, &feasible->upper, &feasible->weight, &feasible->cones};
+  const double **arrays[] = {&feasible->lower, &feasible->upper, &feasible->weight, &feasible->cones,
+                             &feasible->coulomb};
 
-  for (int k = 0; k < 4; k++)
+  for (int k = 0; k < 5; k++)
     if (feasible->vecs[k]) PetscCall(VecGetArrayRead(feasible->vecs[k], arrays[k]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode FeasibleRestore(Feasible *feasible)
 {
-  const double **arrays[] = {&feasible->lower, &feasible->upper, &feasible->weight, &feasible->cones};
+  const double **arrays[] = {&feasible->lower, &feasible->upper, &feasible->weight, &feasible->cones,
+                             &feasible->coulomb};
 
   PetscFunctionBegin;
-  for (int k = 0; k < 4; k++)
+  for (int k = 0; k < 5; k++)
     if (feasible->vecs[k]) PetscCall(VecRestoreArrayRead(feasible->vecs[k], arrays[k]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -101,23 +104,4 @@ PetscErrorCode TaoReportIteration(Tao tao, double objective, double residual, do
   PetscCall(TaoMonitor(tao, tao->niter, objective, residual, 0, step));
   PetscUseTypeMethod(tao, convergencetest, tao->cnvP);
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-void ConeProject(double friction, double x[3])
-{
-  const double slip = hypot(x[1], x[2]);
-
-  if (x[0] >= 0 && slip <= friction * x[0]) return;
-  x[0] = Max(0, (x[0] + friction * slip) / (1 + friction * friction));
-  for (int k = 1; k < 3; k++) x[k] *= slip > 0 ? friction * x[0] / slip : 0;
-}
-
-double ConeResidual(double friction, const double x[3], const double gradient[3])
-{
-  double moved[3];
-
-  AddScaled(x, -1, gradient, moved);
-  ConeProject(friction, moved);
-  AddScaled(moved, -1, x, moved);
-  return Norm(moved);
 }

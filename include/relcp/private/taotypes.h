@@ -1,6 +1,6 @@
 /* What our Tao types share. They know nothing of bodies.
 
-   Their residual is the largest entry of the projected gradient. Two optional Vecs may be composed on the Tao. */
+   Their residual is the largest entry of the projected gradient. Three optional Vecs may be composed on the Tao. */
 #ifndef RELCP_TAOTYPES_H
 #define RELCP_TAOTYPES_H
 
@@ -14,17 +14,22 @@
 /* An entry mu >= 0 makes that unknown and the next two a cone, norm(x[1], x[2]) <= mu x[0]. Their bounds are open. */
 #define TAO_CONES "ReLCP_cones"
 
+/* A cone whose first entry here is not zero obeys Coulomb's law: mu norm(g[1], g[2]) is added to its gradient g[0]. */
+#define TAO_COULOMB "ReLCP_coulomb"
+
 /* The reason given when the objective falls without bound. */
 #define TAO_DIVERGED_UNBOUNDED TAO_DIVERGED_USER
 
 PetscErrorCode TaoCreate_BBPGD(Tao tao);
 PetscErrorCode TaoCreate_ProjCG(Tao tao);
+PetscErrorCode TaoCreate_PGS(Tao tao);
+PetscErrorCode TaoCreate_APGD(Tao tao);
 
 /* The local arrays that stay the same throughout a solve. */
 typedef struct {
   int           count, chunks;
-  const double *lower, *upper, *weight, *cones; /* only cones may be NULL */
-  Vec           vecs[4];
+  const double *lower, *upper, *weight, *cones, *coulomb; /* the last two may be NULL */
+  Vec           vecs[5];
 } Feasible;
 
 PetscErrorCode FeasibleGet(Tao tao, Feasible *feasible);
@@ -47,9 +52,34 @@ static inline double ProjectedGradient(double x, double gradient, double lower, 
   return gradient > 0 ? pushed_down : pushed_up;
 }
 
-void ConeProject(double friction, double x[3]);
+static inline int FeasibleBlockSize(const Feasible *feasible, int i)
+{
+  return feasible->cones && feasible->cones[i] >= 0 ? 3 : 1;
+}
 
-/* The distance between x and the projection of x - gradient, which is zero only at a solution. */
-double ConeResidual(double friction, const double x[3], const double gradient[3]);
+/* The unknowns of a chunk, moved so that no cone is cut. */
+Chunk FeasibleAlign(const Feasible *feasible, Chunk chunk);
+
+/* The largest residual over all ranks, or infinity if anything is not finite. */
+PetscErrorCode FeasibleResidual(const Feasible *feasible, Vec solution, Vec gradient, double *residual);
+
+static inline void ConeProject(double friction, double x[3])
+{
+  const double slip = sqrt(x[1] * x[1] + x[2] * x[2]);
+
+  if (x[0] >= 0 && slip <= friction * x[0]) return;
+  x[0] = Max(0, (x[0] + friction * slip) / (1 + friction * friction));
+  for (int k = 1; k < 3; k++) x[k] *= slip > 0 ? friction * x[0] / slip : 0;
+}
+
+static inline void DiscProject(double radius, double x[2])
+{
+  const double shrink = Min(1, radius / sqrt(x[0] * x[0] + x[1] * x[1] + DBL_MIN));
+
+  x[0] *= shrink, x[1] *= shrink;
+}
+
+/* How far a projected step along the gradient would move a cone's unknowns, weighted. It is zero only at a solution. */
+double ConeResidual(double friction, bool coulomb, const double x[3], const double gradient[3], const double weight[3]);
 
 #endif

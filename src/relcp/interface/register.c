@@ -32,6 +32,8 @@ PetscErrorCode ReLCPInitializePackage(void)
   PetscCall(ReLCPRegister(RELCPMULTISPHERE, ReLCPCreate_Multisphere));
   PetscCall(TaoRegister(TAOBBPGD, TaoCreate_BBPGD));
   PetscCall(TaoRegister(TAOPROJCG, TaoCreate_ProjCG));
+  PetscCall(TaoRegister(TAOPGS, TaoCreate_PGS));
+  PetscCall(TaoRegister(TAOAPGD, TaoCreate_APGD));
   PetscCall(TSRegister(TSRELCP, TSCreate_ReLCP));
   PetscCall(PetscRegisterFinalize(FinalizePackage));
   PetscFunctionReturn(PETSC_SUCCESS);

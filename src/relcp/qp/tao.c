@@ -55,7 +55,7 @@ PetscErrorCode QpLocalResidual(const Qp *qp, Vec solution, Vec gradient, double 
   PetscCall(VecGetArrayRead(qp->weight, &weight));
   for (int r = 0; r < rows->count; r += rows->friction[r] < 0 ? 1 : 3) {
     const bool resting = rows->kind[r] == RELCP_BLOCK_UNILATERAL && x[r] <= 0;
-    double     own = rows->friction[r] >= 0 ? ConeResidual(rows->friction[r], x + r, g + r)
+    double     own = rows->friction[r] >= 0 ? ConeResidual(rows->friction[r], false, x + r, g + r, (double[3]){1, 1, 1})
                      : resting && g[r] > 0  ? 0
                                             : fabs(g[r]);
 

@@ -1,0 +1,213 @@
+/* Anitescu and Tasora's projected block Gauss-Seidel iteration, with optional momentum.
+
+   A sweep does not give the gradient at its end, and finding that costs another product. So the residual is measured,
+   and the convergence test called, only when the sweep's own changes suggest that it is under -tao_gatol, and at
+   growing intervals besides. */
+#include <relcp/private/options.h>
+#include <relcp/private/sweeper.h>
+
+enum { FORWARD, SYMMETRIC, JACOBI };
+static const char *const order_names[] = {"forward", "symmetric", "jacobi", NULL};
+
+enum { LEAST_INTERVAL = 10, MOST_INTERVAL = 100 };
+
+typedef struct {
+  double    omega, lambda;
+  int       order;
+  PetscBool momentum;
+} Settings;
+
+typedef struct {
+  double *values, *last, momentum;
+} Extrapolation;
+
+RELCP_CLONES
+static void ExtrapolateChunk(Chunk chunk, void *context)
+{
+  const Extrapolation *e = context;
+  double              *values = e->values, *last = e->last;
+  const double         momentum = e->momentum;
+
+#pragma omp simd
+  for (int i = chunk.begin; i < chunk.end; i++) {
+    const double value = values[i];
+
+    values[i] += momentum * (value - last[i]);
+    last[i] = value;
+  }
+}
+
+static void Extrapolate(int count, Extrapolation extrapolation)
+{
+  ForChunks(count, ChunkCount(count, 4 * GRAIN_ARITHMETIC), ExtrapolateChunk, &extrapolation);
+}
+
+typedef struct {
+  Relaxation relaxation;
+  Sweeper   *sweeper;
+  double    *last, *last_image;
+  bool       accelerated;
+  int        run;           /* sweeps since the momentum was last dropped */
+  double     change_square; /* of the last sweep */
+  double     estimate;      /* of the residual */
+} Iteration;
+
+static PetscErrorCode CreateSweeper(Tao tao, Iteration *it)
+{
+  const Settings  *settings = tao->data;
+  SweeperCreateFn *create = NULL;
+  PetscBool        has_entries;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQueryFunction((PetscObject)tao->hessian, MAT_CREATE_SWEEPER, &create));
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)tao->hessian, &has_entries, MATSEQAIJ, MATMPIAIJ, MATSEQBAIJ,
+                                      MATMPIBAIJ, MATSEQDENSE, MATMPIDENSE, ""));
+  if (!create && has_entries) create = SweeperCreateFromEntries;
+  if (!create || settings->order == JACOBI) create = SweeperCreateJacobi;
+  /* With lambda below 1, an unknown that momentum has carried out of bounds would stay there. */
+  it->accelerated = settings->momentum && create != SweeperCreateJacobi && settings->lambda == 1;
+  PetscCall(VecGetArray(tao->solution, &it->relaxation.x));
+  PetscCall(create(tao->hessian, &it->relaxation, tao->gradient, &it->sweeper));
+  PetscCall(VecRestoreArray(tao->solution, &it->relaxation.x));
+  PetscCall(PetscCalloc2(it->relaxation.feasible.count + 1, &it->last, it->sweeper->image_count + 1, &it->last_image));
+  it->relaxation.last = it->last;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static double Env(const char *name, double value)
+{
+  const char *t = getenv(name);
+  return t ? atof(t) : value;
+}
+static double         CAP, GROW, ALONG, KEEP, DEN;
+static PetscErrorCode SweepOnce(Tao tao, Iteration *it)
+{
+  Relaxation  *r = &it->relaxation;
+  const double momentum = Min(it->run / (it->run + DEN), CAP);
+  Totals       totals;
+
+  PetscFunctionBegin;
+  PetscCall(VecGetArray(tao->solution, &r->x));
+  if (it->accelerated) {
+    Extrapolate(r->feasible.count, (Extrapolation){r->x, it->last, momentum});
+    Extrapolate(it->sweeper->image_count, (Extrapolation){it->sweeper->image, it->last_image, momentum});
+  }
+  for (int pass = 0; pass <= (((const Settings *)tao->data)->order == SYMMETRIC); pass++) {
+    r->backward = pass;
+    PetscCall(it->sweeper->sweep(it->sweeper, r));
+  }
+  PetscCall(VecRestoreArray(tao->solution, &r->x));
+  PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), it->sweeper->chunks, r->parts, &totals));
+  const bool overshot = totals.sum[CHANGE_ALONG] * ALONG < 0 || totals.sum[CHANGE_SQUARE] > GROW * it->change_square;
+
+  it->run = overshot ? (int)(KEEP * it->run) : it->run + 1;
+  it->change_square = totals.sum[CHANGE_SQUARE];
+  it->estimate = totals.max[0];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ProjectStart(Tao tao, const Feasible *feasible)
+{
+  double *x;
+
+  PetscFunctionBegin;
+  PetscCall(VecGetArray(tao->solution, &x));
+  for (int i = 0; feasible->cones && i < feasible->count; i++)
+    if (feasible->cones[i] >= 0) ConeProject(feasible->cones[i], x + i);
+  PetscCall(VecRestoreArray(tao->solution, &x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TaoSolve_PGS(Tao tao)
+{
+  const Settings *settings = tao->data;
+  Iteration it = {.relaxation = {.omega = settings->omega, .lambda = settings->lambda}, .change_square = INFINITY};
+  Feasible *feasible = &it.relaxation.feasible;
+  double    objective, residual;
+
+  PetscFunctionBegin;
+  CAP = Env("CAP", 1), GROW = Env("GROW", 1), ALONG = Env("ALONG", 1), KEEP = Env("KEEP", 0), DEN = Env("DEN", 3);
+  PetscCheck(tao->hessian, PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP, TAOPGS " needs a Hessian");
+  PetscCall(FeasibleGet(tao, feasible));
+  PetscCall(ProjectStart(tao, feasible));
+  PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
+  for (;;) {
+    PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
+    PetscCall(FeasibleResidual(feasible, tao->solution, tao->gradient, &residual));
+    PetscCall(TaoReportIteration(tao, objective, residual, settings->omega));
+    if (tao->reason != TAO_CONTINUE_ITERATING) break;
+    if (!it.sweeper) PetscCall(CreateSweeper(tao, &it));
+    const double   ratio = it.estimate > 0 ? residual / it.estimate : 1;
+    const PetscInt due = tao->niter + PetscMin(PetscMax(tao->niter / 2, LEAST_INTERVAL), MOST_INTERVAL);
+
+    do PetscCall(SweepOnce(tao, &it));
+    while (++tao->niter < PetscMin(due, tao->max_it) && ratio * it.estimate > tao->gatol);
+  }
+  if (it.sweeper) PetscCall(it.sweeper->destroy(it.sweeper));
+  PetscCall(PetscFree2(it.last, it.last_image));
+  PetscCall(FeasibleRestore(feasible));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TaoSetFromOptions_PGS(Tao tao, OptionItems items)
+{
+  const Options o = {.object = (PetscObject)tao, .items = items};
+  const char   *prefix = o.object->prefix ? o.object->prefix : "";
+  Settings     *settings = tao->data;
+
+  PetscFunctionBegin;
+  PetscCall(OptionReals(o, "-tao_pgs_omega", "Length of each step, below 2", 1, POSITIVE, &settings->omega, NULL));
+  PetscCall(OptionReals(o, "-tao_pgs_lambda", "Share of each projected step that is taken", 1, POSITIVE,
+                        &settings->lambda, NULL));
+  PetscCall(OptionChoices(o, "-tao_pgs_sweep", "Order of the updates", order_names, 1, &settings->order));
+  PetscCall(OptionBool(o, "-tao_pgs_momentum", "Extrapolate between sweeps", &settings->momentum));
+  PetscCheck(settings->omega < 2, o.object->comm, PETSC_ERR_USER_INPUT, "-%stao_pgs_omega: %.7g is not below 2", prefix,
+             settings->omega);
+  PetscCheck(settings->lambda <= 1, o.object->comm, PETSC_ERR_USER_INPUT, "-%stao_pgs_lambda: %.7g is above 1", prefix,
+             settings->lambda);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TaoView_PGS(Tao tao, PetscViewer viewer)
+{
+  const Settings *settings = tao->data;
+  PetscBool       ascii;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &ascii));
+  if (ascii)
+    PetscCall(PetscViewerASCIIPrintf(viewer, "%s sweeps, omega %.7g, lambda %.7g, momentum %s\n",
+                                     order_names[settings->order], settings->omega, settings->lambda,
+                                     settings->momentum ? "on" : "off"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TaoSetUp_PGS(Tao tao)
+{
+  PetscFunctionBegin;
+  if (!tao->gradient) PetscCall(VecDuplicate(tao->solution, &tao->gradient));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TaoDestroy_PGS(Tao tao)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscFree(tao->data));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TaoCreate_PGS(Tao tao)
+{
+  Settings *settings;
+
+  PetscFunctionBegin;
+  PetscCall(PetscNew(&settings));
+  *settings = (Settings){.omega = 1, .lambda = 1, .momentum = PETSC_TRUE};
+  tao->data = settings;
+  tao->ops->setup = TaoSetUp_PGS;
+  tao->ops->setfromoptions = TaoSetFromOptions_PGS;
+  tao->ops->view = TaoView_PGS;
+  tao->ops->solve = TaoSolve_PGS;
+  tao->ops->destroy = TaoDestroy_PGS;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
