@@ -3,12 +3,14 @@
 #define RELCP_H
 
 #include <relcp/bodies.h>
+#include <relcp/friction.h>
 #include <relcp/generate.h>
 #include <relcp/growth.h>
 #include <relcp/solver.h>
 #include <relcp/sources.h>
 #include <relcp/tao.h>
 #include <relcp/ts.h>
+#include <relcp/walls.h>
 
 #define RELCP_VERSION "0.1.0"
 

@@ -19,29 +19,33 @@
 #define RELCP_FIELD_FORCE "ReLCP_force"                       /* 3 PetscReal */
 #define RELCP_FIELD_MASS "ReLCP_mass"                         /* PetscReal */
 #define RELCP_FIELD_FIXED "ReLCP_fixed"                       /* PetscInt: 0 or 1 */
+#define RELCP_FIELD_MATERIAL "ReLCP_material"                 /* PetscInt */
 #define RELCP_FIELD_CONTACT_FORCE "ReLCP_contact_force"       /* 3 PetscReal, output */
+#define RELCP_FIELD_CONTACT_TORQUE "ReLCP_contact_torque"     /* 3 PetscReal, output */
 #define RELCP_FIELD_STRESS "ReLCP_stress"                     /* 9 PetscReal, output */
 
 /* One body. Zero is the default of every member but size, also of those that later releases add at the end. */
 typedef struct {
   PetscInt64 id; /* unique */
   ReLCPShape shape;
-  PetscBool  fixed; /* a fixed body never moves */
+  PetscBool  fixed; /* no force moves a fixed body */
   PetscReal  size[3];
   PetscReal  position[3];
   PetscReal  orientation[4]; /* a quaternion with w first, body to world; zeros mean no rotation */
   PetscReal  velocity[3], angular_velocity[3];
   PetscReal  force[3]; /* constant, at the centre */
   PetscReal  mass;     /* 0 means density times volume */
+  PetscInt   material; /* chooses its friction */
 } ReLCPBody;
 
-/* One contact row of the last step. A pair of bodies may have several. */
+/* One contact point of the last step. A pair of bodies may have several. */
 typedef struct {
-  PetscInt64 id[2];     /* id[1] is not set at a wall */
-  PetscInt   wall;      /* 0 to 5 in the order of the box's bounds, or -1 between bodies */
-  PetscReal  point[3];  /* on the first body's surface */
-  PetscReal  normal[3]; /* from the first body to the second */
-  PetscReal  force;     /* along the normal; not negative */
+  PetscInt64 id[2];       /* id[1] is not set at a wall */
+  PetscInt   wall;        /* its index, or -1 between bodies */
+  PetscReal  point[3];    /* on the first body's surface */
+  PetscReal  normal[3];   /* from the first body to the second */
+  PetscReal  force;       /* along the normal; not negative */
+  PetscReal  friction[3]; /* the rest of the force on the second body */
 } ReLCPContact;
 
 typedef enum { RELCP_BOUNDARY_NONE, RELCP_BOUNDARY_WALL, RELCP_BOUNDARY_PERIODIC } ReLCPBoundary;
@@ -54,6 +58,7 @@ PETSC_EXTERN PetscErrorCode ReLCPSwarmRegisterFields(DM swarm);
 PETSC_EXTERN PetscErrorCode ReLCPSetSwarm(ReLCP lcp, DM swarm);
 PETSC_EXTERN PetscErrorCode ReLCPGetSwarm(ReLCP lcp, DM *swarm);
 PETSC_EXTERN PetscErrorCode ReLCPAddBodies(ReLCP lcp, PetscInt count, const ReLCPBody bodies[]);
+PETSC_EXTERN PetscErrorCode ReLCPRemoveBodies(ReLCP lcp, PetscInt count, const PetscInt64 ids[]);
 PETSC_EXTERN PetscErrorCode ReLCPLoadBodies(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPSaveBodies(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPGetBody(ReLCP lcp, PetscInt64 id, ReLCPBody *body);

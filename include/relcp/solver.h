@@ -29,7 +29,7 @@ typedef struct {
   PetscReal  time, dt;      /* at its end; its nominal size */
   PetscInt64 bodies;        /* at its end */
   PetscInt64 constraints;   /* rows in the last LCP */
-  PetscInt64 contacts;      /* contact rows that carry force in the last LCP */
+  PetscInt64 contacts;      /* contact points that carry force in the last LCP */
   PetscInt64 recursions;    /* LCPs solved */
   PetscInt64 qp_iterations; /* Tao iterations */
   PetscInt   retries;       /* times that the step was halved */
@@ -63,6 +63,7 @@ PETSC_EXTERN PetscErrorCode ReLCPSetLimits(ReLCP lcp, PetscInt max_recursions, P
 PETSC_EXTERN PetscErrorCode ReLCPSetTaoType(ReLCP lcp, TaoType type);
 PETSC_EXTERN PetscErrorCode ReLCPSetWarmStart(ReLCP lcp, PetscBool warm);
 PETSC_EXTERN PetscErrorCode ReLCPMultisphereSetCount(ReLCP lcp, PetscInt count);
+PETSC_EXTERN PetscErrorCode ReLCPSingleSetStabilised(ReLCP lcp, PetscBool stabilised);
 PETSC_EXTERN PetscErrorCode ReLCPSetErrorIfNotConverged(ReLCP lcp, PetscBool raise);
 
 PETSC_EXTERN PetscErrorCode ReLCPStep(ReLCP lcp, PetscReal dt);

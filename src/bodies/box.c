@@ -52,11 +52,21 @@ void BoxWrap(const Box *box, double x[3], PetscInt image[3])
   }
 }
 
-bool BoxWall(const Box *box, int index, Wall *wall)
+PetscErrorCode BoxPlaceWalls(const Box *box, List *walls)
 {
-  const double outward = index % 2 ? 1 : -1;
+  PetscFunctionBegin;
+  for (int w = walls->count; w < BOX_SIDES; w++) ListAppend(walls, &(Wall){0}, sizeof(Wall));
+  PetscCall(ListCheck(walls));
+  for (int w = 0; w < BOX_SIDES; w++) {
+    Wall   *wall = (Wall *)walls->items + w;
+    Surface side = {.shape = RELCP_WALL_PLANE};
 
-  *wall = (Wall){.offset = outward * box->bounds[index]};
-  wall->normal[index / 2] = outward;
-  return box->boundary[index / 2] == RELCP_BOUNDARY_WALL;
+    for (size_t k = 0; k < 3; k++) side.point[k] = (box->bounds[2 * k] + box->bounds[2 * k + 1]) / 2;
+    side.point[w / 2] = box->bounds[w];
+    side.axis[w / 2] = w % 2 ? -1 : 1;
+    wall->surface = wall->trial = side;
+    wall->present = box->boundary[w / 2] == RELCP_BOUNDARY_WALL;
+    snprintf(wall->place, sizeof(wall->place), "Wall %d", w);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,4 +1,4 @@
-/* Whether ids are unique, without gathering them on one rank. */
+/* Finding ids, and whether they are unique, without gathering them on one rank. */
 #include <relcp/private/random.h>
 #include <relcp/private/swarm.h>
 
@@ -8,6 +8,43 @@ static int ComparePlacedIds(const void *left, const void *right)
 
   if (a->id != b->id) return a->id < b->id ? -1 : 1;
   return (a->place > b->place) - (a->place < b->place);
+}
+
+int IdHome(PetscInt64 id, int ranks)
+{
+  return (int)(RandomKey(0, (uint64_t)id) % (uint64_t)ranks);
+}
+
+void SortIds(int count, PlacedId ids[])
+{
+  if (count) qsort(ids, (size_t)count, sizeof(PlacedId), ComparePlacedIds);
+}
+
+PetscErrorCode SwarmSortedIds(DM swarm, int *count, PlacedId **ids)
+{
+  Fields fields;
+
+  PetscFunctionBegin;
+  PetscCall(FieldsGet(swarm, &fields));
+  *count = fields.count;
+  PetscCall(PetscMalloc1(*count + 1, ids));
+  for (int i = 0; i < *count; i++) (*ids)[i] = (PlacedId){fields.id[i], i};
+  PetscCall(FieldsRestore(swarm, &fields));
+  SortIds(*count, *ids);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+const PlacedId *FindId(int count, const PlacedId sorted[], PetscInt64 id)
+{
+  int low = 0;
+
+  for (int high = count; low < high;) {
+    const int middle = low + (high - low) / 2;
+
+    if (sorted[middle].id < id) low = middle + 1;
+    else high = middle;
+  }
+  return low < count && sorted[low].id == id ? &sorted[low] : NULL;
 }
 
 PetscErrorCode FindRepeatedId(MPI_Comm comm, int count, const PlacedId ids[], PetscBool *found, PlacedId *first,
@@ -20,10 +57,10 @@ PetscErrorCode FindRepeatedId(MPI_Comm comm, int count, const PlacedId ids[], Pe
   PetscCallMPI(MPI_Comm_size(comm, &size));
   PetscCallMPI(MPI_Comm_rank(comm, &rank));
   PetscCall(PetscMalloc1(count + 1, &homes));
-  for (int i = 0; i < count; i++) homes[i] = (int)(RandomKey(0, (uint64_t)ids[i].id) % (uint64_t)size);
+  for (int i = 0; i < count; i++) homes[i] = IdHome(ids[i].id, size);
   PetscCall(Exchange(comm, count, homes, sizeof(PlacedId), ids, &held, &mine, NULL));
   PetscCall(PetscFree(homes));
-  qsort(mine, (size_t)held, sizeof(PlacedId), ComparePlacedIds);
+  SortIds(held, mine);
   for (int i = 1; i < held; i++)
     if (mine[i].id == mine[i - 1].id && mine[i].place < pair[1].place) pair[0] = mine[i - 1], pair[1] = mine[i];
   PetscCall(PetscFree(mine));

@@ -21,7 +21,9 @@ static const struct {
     {RELCP_FIELD_FORCE, 3, PETSC_REAL, offsetof(Fields, force)},
     {RELCP_FIELD_MASS, 1, PETSC_REAL, offsetof(Fields, mass)},
     {RELCP_FIELD_FIXED, 1, PETSC_INT, offsetof(Fields, fixed)},
+    {RELCP_FIELD_MATERIAL, 1, PETSC_INT, offsetof(Fields, material)},
     {RELCP_FIELD_CONTACT_FORCE, 3, PETSC_REAL, offsetof(Fields, contact_force)},
+    {RELCP_FIELD_CONTACT_TORQUE, 3, PETSC_REAL, offsetof(Fields, contact_torque)},
     {RELCP_FIELD_STRESS, 9, PETSC_REAL, offsetof(Fields, stress)},
 };
 enum { FIELD_COUNT = PETSC_STATIC_ARRAY_LENGTH(field_table) };
@@ -71,6 +73,7 @@ void FieldsRead(const Fields *fields, int i, ReLCPBody *body)
 {
   *body = (ReLCPBody){.id = fields->id[i], .shape = (ReLCPShape)fields->shape[i], .mass = fields->mass[i]};
   body->fixed = fields->fixed[i] ? PETSC_TRUE : PETSC_FALSE;
+  body->material = fields->material[i];
   Copy(fields->size[i], body->size);
   Copy(fields->x[i], body->position);
   memcpy(body->orientation, fields->q[i], sizeof(body->orientation));
@@ -86,6 +89,7 @@ void FieldsWrite(const Fields *fields, int i, const ReLCPBody *body)
   fields->shape[i] = body->shape;
   fields->mass[i] = body->mass;
   fields->fixed[i] = body->fixed ? 1 : 0;
+  fields->material[i] = body->material;
   Copy(body->size, fields->size[i]);
   Copy(body->position, fields->x[i]);
   memcpy(fields->q[i], body->orientation, sizeof(body->orientation));

@@ -21,6 +21,7 @@ PetscErrorCode BodiesDestroy(Bodies *bodies)
   PetscCall(UserFieldsDestroy(&bodies->user));
   PetscCall(PartitionDestroy(&bodies->partition));
   PetscCall(HaloDestroy(&bodies->halo));
+  ListFree(&bodies->walls);
   PetscCall(PetscFree(bodies->body));
   PetscCall(PetscFree(bodies->trial));
   PetscCall(PetscFree(bodies->motion));
@@ -72,6 +73,7 @@ PetscErrorCode BodiesLoad(Bodies *bodies, BodiesChange *change)
       *change = PetscMax(*change, own);
     }
     body->solid.proxies = bodies->proxies;
+    body->material = (int)fields.material[i];
     for (int k = 0; k < 3; k++) body->image[k] = (int)fields.image[i][k];
   }
   PetscCall(FieldsRestore(bodies->swarm, &fields));
@@ -111,7 +113,7 @@ static void MoveChunk(Chunk chunk, void *context)
     SolidMove(&bodies->body[i].solid, bodies->motion[i], 1, &bodies->trial[i]);
 }
 
-PetscErrorCode BodiesTry(Bodies *bodies, Vec motion)
+PetscErrorCode BodiesSetMotions(Bodies *bodies, Vec motion)
 {
   const double *u;
 
@@ -120,6 +122,13 @@ PetscErrorCode BodiesTry(Bodies *bodies, Vec motion)
   PetscCall(PetscMemcpy(bodies->motion, u, (size_t)bodies->owned * sizeof(*bodies->motion)));
   PetscCall(VecRestoreArrayRead(motion, &u));
   PetscCall(HaloShare(bodies, HALO_MOTION, bodies->motion));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BodiesTry(Bodies *bodies, Vec motion)
+{
+  PetscFunctionBegin;
+  PetscCall(BodiesSetMotions(bodies, motion));
   ForChunks(bodies->total, ChunkCount(bodies->total, GRAIN_GEOMETRY), MoveChunk, bodies);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -64,8 +64,7 @@ PetscErrorCode JacobianAssembleTranspose(const Jacobian *J, Mat *transpose)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* W's blocks for all bodies, ghosts included. Free `copy` afterwards. */
-static PetscErrorCode ShareMobility(const Jacobian *J, Mat W, const Mobility **blocks, Mobility **copy)
+PetscErrorCode JacobianShareMobility(const Jacobian *J, Mat W, const Mobility **blocks, Mobility **copy)
 {
   PetscFunctionBegin;
   *copy = NULL;
@@ -101,7 +100,7 @@ static PetscErrorCode AddPairDiagonal(const Jacobian *J, Mat W, Vec diagonal)
   double         *d;
 
   PetscFunctionBegin;
-  PetscCall(ShareMobility(J, W, &blocks, &copy));
+  PetscCall(JacobianShareMobility(J, W, &blocks, &copy));
   PetscCall(VecGetArray(diagonal, &d));
   for (int r = 0; r < J->rows.count; r++) d[r] += OwnMobility(blocks, J->rows.link[r], &J->rows.pair[r]);
   PetscCall(VecRestoreArray(diagonal, &d));
@@ -118,19 +117,26 @@ PetscErrorCode JacobianHandOver(Jacobian *J, Mat W)
   PetscFunctionBegin;
   if (!J->bodies) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ListCheck(&rows->handovers));
-  PetscCall(ShareMobility(J, W, &blocks, &copy));
+  PetscCall(JacobianShareMobility(J, W, &blocks, &copy));
   for (int k = 0; k < rows->handovers.count; k++) {
     const Handover handover = ((const Handover *)rows->handovers.items)[k];
     const PairRow *from = &rows->pair[handover.from];
     PairRow        change = rows->pair[handover.to];
 
-    AddScaled(change.n, -1, from->n, change.n);
-    for (int side = 0; side < 2; side++) AddScaled(change.torque[side], -1, from->torque[side], change.torque[side]);
+    PairRowAdd(&change, -1, from);
     const double curvature = OwnMobility(blocks, rows->link[handover.to], &change), all = rows->force[handover.from];
     const double moved = handover.depth < curvature * all ? handover.depth / curvature : all;
 
     rows->force[handover.from] -= moved;
     rows->force[handover.to] += moved;
+    /* A cone's friction goes along in proportion. */
+    for (int old = 1; rows->friction[handover.from] >= 0 && moved > 0 && old < 3; old++) {
+      const double part = rows->force[handover.from + old] * moved / all;
+
+      rows->force[handover.from + old] -= part;
+      for (int t = handover.to + 1; t < handover.to + 3; t++)
+        rows->force[t] += part * Dot(from[old].n, rows->pair[t].n);
+    }
   }
   rows->handovers.count = 0;
   PetscCall(PetscFree(copy));

@@ -5,19 +5,16 @@
 static const double first_row_reach = 0.5; /* a start-pose row across a wider gap would deflect bodies that miss */
 static const double graze_depth = 0.1;     /* an overlap that comes and goes within a step counts from here on */
 
-static int TouchWall(const Finder *finder, const Pair *pair, const Solid *solid, Touch touches[MAX_TOUCHES])
+static double GrazeDepth(const Finder *finder, const Pair *pair)
 {
-  Wall wall;
-
-  BoxWall(&finder->bodies->box, -1 - pair->j, &wall);
-  return SeparationFromWall(solid, &wall, touches);
+  return Max(graze_depth * SmallerRadius(finder->bodies, pair), 2 * finder->contacts->rules.tolerance);
 }
 
 /* Whether the pair runs deep into each other on the way to `last`. If so, it gets a row at the moment of impact. */
 static bool StopImpact(Finder *finder, const Pair *pair, const Touch *last, double closing)
 {
   const Bodies *bodies = finder->bodies;
-  const double  depth = Max(graze_depth * SmallerRadius(bodies, pair), 2 * finder->contacts->rules.tolerance);
+  const double  depth = GrazeDepth(finder, pair);
   Sweep         sweep = {{&bodies->body[pair->i].solid, &bodies->body[pair->j].solid},
                          {bodies->motion[pair->i], bodies->motion[pair->j]},
                          {0}};
@@ -34,6 +31,31 @@ static bool StopImpact(Finder *finder, const Pair *pair, const Touch *last, doub
   return true;
 }
 
+/* The same as StopImpact(), for a wall that a body could get past. No gap shrinks faster than `closing`, so each look
+   tells how long the next one can wait. */
+static bool StopWallImpact(Finder *finder, const Pair *pair, const Touch *last, double closing)
+{
+  const Bodies *bodies = finder->bodies;
+  const Wall   *wall = WallOf(bodies, pair->j);
+  const double  depth = GrazeDepth(finder, pair);
+  Touch         touches[MAX_TOUCHES] = {{.gap = pair->gap}};
+  Solid         solid;
+
+  if (!WallIsObstacle(wall) || pair->gap <= -depth || Min(last->gap, (pair->gap + last->gap - closing) / 2) >= -depth)
+    return false;
+  for (double time = 0; (time += (touches[0].gap + 1.5 * depth) / closing) < 1;) {
+    const Surface surface = WallAt(wall, time);
+
+    SolidMove(&bodies->body[pair->i].solid, bodies->motion[pair->i], time, &solid);
+    SeparationFromSurface(&solid, &surface, SolidInnerRadius(&solid), touches);
+    if (touches[0].gap >= -depth) continue;
+    NoteOverlap(finder, pair, Min(touches[0].gap, last->gap));
+    AddLaterRow(finder, pair, touches, time);
+    return true;
+  }
+  return false;
+}
+
 static void LookAfterMotion(Finder *finder, Pair *pair)
 {
   const Bodies *bodies = finder->bodies;
@@ -43,8 +65,10 @@ static void LookAfterMotion(Finder *finder, Pair *pair)
   int           count;
 
   if (pair->gap > closing) return;
-  if (pair->j < 0) count = TouchWall(finder, pair, &bodies->trial[pair->i], touches);
-  else {
+  if (pair->j < 0) {
+    count = SeparationFromSurface(&bodies->trial[pair->i], &WallOf(bodies, pair->j)->trial, 0, touches);
+    if (StopWallImpact(finder, pair, &touches[0], closing)) return;
+  } else {
     PairOffset(bodies, pair, &bodies->trial[pair->i], &bodies->trial[pair->j], d);
     Copy(pair->normal, touches[0].normal);
     count = SeparationAll(&bodies->trial[pair->i], &bodies->trial[pair->j], d, 0, touches);
@@ -86,20 +110,55 @@ static void AddRingRows(Finder *finder, const Pair *pair, int count, const Touch
   AddRows(finder, pair, count, touches, slots, reach);
 }
 
+/* An impact that the free motion shows is no overlap of the start pose. */
+static void LookAhead(Finder *finder, Pair *pair)
+{
+  const Overlap worst = finder->survey.worst;
+
+  if (!finder->contacts->rules.untangling && !finder->contacts->rules.last_solve) LookAfterMotion(finder, pair);
+  finder->survey.worst = worst;
+}
+
+static double LimitReach(const Finder *finder, const Pair *pair, double reach)
+{
+  const ContactRules *rules = &finder->contacts->rules;
+
+  return rules->last_solve || rules->untangling ? reach
+                                                : Min(reach, first_row_reach * SmallerRadius(finder->bodies, pair));
+}
+
+/* A long body's touches are told apart by the end of it that they lie on. */
+static void AddEndRows(Finder *finder, const Pair *pair, int count, const Touch touches[], double reach)
+{
+  const Solid *solid = &finder->bodies->body[pair->i].solid;
+  double       axes[3][3];
+  int          slots[MAX_TOUCHES], longest = 2;
+
+  QuatAxes(solid->q, axes);
+  for (int k = 0; k < 2 && solid->shape == RELCP_ELLIPSOID; k++)
+    if (solid->size[k] > solid->size[longest]) longest = k;
+  for (int k = 0; k < count; k++)
+    slots[k] =
+        solid->shape == RELCP_SPHERE ? SLOT_NEAREST : SLOT_SPAN_END + (Dot(touches[k].arm[0], axes[longest]) > 0);
+  AddRows(finder, pair, count, touches, slots, reach);
+}
+
 static void LookAtWallFirst(Finder *finder, Pair *pair)
 {
   const Body *body = &finder->bodies->body[pair->i];
+  const Wall *wall = WallOf(finder->bodies, pair->j);
+  double      reach = body->pace + WallTravel(wall, body->solid.x, SolidOuterRadius(&body->solid));
   Touch       touches[MAX_TOUCHES];
-  const int   all = TouchWall(finder, pair, &body->solid, touches), count = finder->contacts->rules.warm ? all : 1;
+
+  if (WallIsObstacle(wall)) reach = LimitReach(finder, pair, reach);
+  const int all = SeparationFromSurface(&body->solid, &wall->surface, reach, touches),
+            count = finder->contacts->rules.warm ? all : 1;
 
   NoteStartGap(finder, pair, touches[0].gap);
-  if (pair->gap > body->pace) return;
-  const bool reversed = body->solid.shape == RELCP_SPHEROCYLINDER && Dot(touches[0].normal, body->solid.axis) > 0;
-
-  if (body->solid.shape == RELCP_TORUS) AddRingRows(finder, pair, count, touches, body->pace);
-  else
-    AddRows(finder, pair, count, touches, (int[MAX_TOUCHES]){SLOT_SPAN_END + reversed, SLOT_SPAN_END + !reversed},
-            body->pace);
+  if (pair->gap > reach) {
+    if (WallIsObstacle(wall)) LookAhead(finder, pair);
+  } else if (body->solid.shape == RELCP_TORUS) AddRingRows(finder, pair, count, touches, reach);
+  else AddEndRows(finder, pair, count, touches, reach);
 }
 
 /* Rods that lie side by side get a row at each end of their shared span, and a third if they cross between those. */
@@ -126,11 +185,10 @@ static void LookFirst(Finder *finder, Pair *pair)
   }
   const ContactRules *rules = &finder->contacts->rules;
   const Body         *a = &finder->bodies->body[pair->i], *b = &finder->bodies->body[pair->j];
-  double              d[3], reach = a->pace + b->pace;
+  const double        reach = LimitReach(finder, pair, a->pace + b->pace);
+  double              d[3];
   Touch               touches[MAX_TOUCHES];
 
-  if (!rules->last_solve && !rules->untangling)
-    reach = Min(reach, first_row_reach * SmallerRadius(finder->bodies, pair));
   PairOffset(finder->bodies, pair, &a->solid, &b->solid, d);
   Copy(pair->normal, touches[0].normal);
   int count = SeparationAll(&a->solid, &b->solid, d, reach, touches);
@@ -138,11 +196,7 @@ static void LookFirst(Finder *finder, Pair *pair)
   Copy(touches[0].normal, pair->normal);
   NoteStartGap(finder, pair, touches[0].gap);
   if (pair->gap > reach) {
-    /* An impact that the free motion shows is no overlap of the start pose. */
-    const Overlap worst = finder->survey.worst;
-
-    if (!rules->untangling && !rules->last_solve) LookAfterMotion(finder, pair);
-    finder->survey.worst = worst;
+    LookAhead(finder, pair);
     return;
   }
   const bool stacked = finder->bodies->planar && pair->gap < -rules->tolerance && fabs(pair->normal[2]) > 0.99;
@@ -157,7 +211,7 @@ static void LookFirst(Finder *finder, Pair *pair)
 PetscErrorCode ContactsFindFirst(Contacts *contacts)
 {
   PetscFunctionBegin;
-  contacts->rows.count = contacts->levers.count = 0;
+  contacts->rows.count = contacts->levers.count = contacts->friction.grips.count = contacts->friction.facets.count = 0;
   PetscCall(
       SurveyPairs(contacts, contacts->bodies->proxies ? LookAtProxiesFirst : LookFirst, contacts->rules.tolerance));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -131,6 +131,8 @@ PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec 
   if (J->bodies && !J->sparse) PetscCall(MobilityGetBlocks(W, &delassus->blocks));
   if (delassus->blocks) PetscCall(ScalePairRows(delassus));
   else if (!delassus->push) PetscCall(MatCreateVecs(W, &delassus->push, &delassus->motion));
+  PetscCall(PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_SWEEPER,
+                                       delassus->blocks ? DelassusCreateSweeper : NULL));
   PetscCall(PetscObjectStateIncrease((PetscObject)delassus->A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

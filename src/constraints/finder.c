@@ -4,6 +4,10 @@
 /* An initial overlap beyond this share of the smaller inner radius is removed in several passes. */
 static const double untangle_depth = 0.25;
 
+/* With friction, an overlap within this share of the tolerance stays. Wedged bodies could be parted only by sliding
+   them against self-locking contacts, and a heap that tried would never come to rest. */
+static const double locked_depth = 0.25;
+
 double SmallerRadius(const Bodies *bodies, const Pair *pair)
 {
   const double own = SolidInnerRadius(&bodies->body[pair->i].solid);
@@ -30,20 +34,24 @@ void NoteStartGap(Finder *finder, Pair *pair, double gap)
 double NoteClosing(Finder *finder, const Pair *pair)
 {
   const Bodies *bodies = finder->bodies;
-  const double *own = bodies->motion[pair->i], *other = pair->j < 0 ? (double[MOTION]){0} : bodies->motion[pair->j];
-  double        d[3];
+  const Solid  *solid = &bodies->body[pair->i].solid;
+  const double *own = bodies->motion[pair->i];
+  double        d[3], closing = SolidSwing(solid, own + 3);
 
-  AddScaled(other, -1, own, d);
-  const double closing = Norm(d) + SolidSwing(&bodies->body[pair->i].solid, own + 3) +
-                         (pair->j < 0 ? 0 : SolidSwing(&bodies->body[pair->j].solid, other + 3));
-
+  if (pair->j < 0)
+    closing +=
+        Norm(own) + WallTravel(WallOf(bodies, pair->j), solid->x, SolidOuterRadius(solid) + solid->stretch + Norm(own));
+  else {
+    AddScaled(bodies->motion[pair->j], -1, own, d);
+    closing += Norm(d) + SolidSwing(&bodies->body[pair->j].solid, bodies->motion[pair->j] + 3);
+  }
   finder->survey.relative_motion = Max(finder->survey.relative_motion, closing / SmallerRadius(bodies, pair));
   return closing;
 }
 
-/* How fast the gap closes as a rod gets longer. `outward` is the normal out of its surface at `arm`. */
-static double GrowthLever(const Solid *rod, const double turn[3], double time, const double arm[3],
-                          const double outward[3])
+/* How far a rod's surface at `arm` moves for each unit that the rod gets longer. `outward` is the normal there. */
+static void GrowthFlow(const Solid *rod, const double turn[3], double time, const double arm[3],
+                       const double outward[3], double flow[3])
 {
   const double half = SolidHalfCylinder(rod) + time * rod->stretch / 2;
   double       axis[3];
@@ -51,38 +59,92 @@ static double GrowthLever(const Solid *rod, const double turn[3], double time, c
   Rotate(turn, rod->axis, axis);
   const double slant = Dot(axis, outward), along = Dot(axis, arm) - rod->size[0] * slant;
 
-  return half > 1e-9 * rod->size[0] ? slant * Clamp(along / half, -1, 1) / 2 : fabs(slant) / 2;
+  Scale((half > 1e-9 * rod->size[0] ? Clamp(along / half, -1, 1) : copysign(1, slant)) / 2, axis, flow);
 }
 
-/* The row of a touch at the given time within the bodies' trial motion. Gives the gap that the trial growth closes. */
+/* W holds the inertia of the start pose. A torque left in the frame of a later one would spin a rod about its axis. */
+static void TurnBack(const Contacts *contacts, const double turn[3], double torque[3])
+{
+  if (contacts->rules.body_frame) Rotate((double[3]){-turn[0], -turn[1], -turn[2]}, torque, torque);
+}
+
+/* How far a wall moves in one step, at the point of a finding. */
+static void WallFlow(const Bodies *bodies, const Pair *pair, const Finding *finding, double flow[3])
+{
+  flow[0] = flow[1] = flow[2] = 0;
+  if (pair->j < 0 && WallOf(bodies, pair->j)->course.moves)
+    ShiftVelocity(&WallOf(bodies, pair->j)->course.shift, finding->time, finding->contact.point, flow);
+}
+
+void ContactsFrame(const Contacts *contacts, const Finding *found, Grip *grip)
+{
+  const Bodies *bodies = contacts->bodies;
+  const Pair   *pair = (const Pair *)contacts->pairs.list.items + found->contact.pair;
+  const double *n = found->row.n;
+  double        slip[3];
+
+  grip->row[0] = found->row;
+  grip->offset[0] = found->offset;
+  Tangents(n, grip->row[1].n, grip->row[2].n);
+  if (bodies->planar) {
+    Copy((double[3]){-n[1], n[0], 0}, grip->row[1].n);
+    Normalize(grip->row[1].n);
+    Cross(n, grip->row[1].n, grip->row[2].n);
+    grip->flat = fabs(n[2]) < 1e-8;
+  }
+  WallFlow(bodies, pair, found, slip);
+  for (int side = 0; side < (pair->j < 0 ? 1 : 2); side++) {
+    const int   index = side ? pair->j : pair->i;
+    const Body *body = &bodies->body[index];
+    double      turn[3] = {0}, outward[3], flow[3];
+
+    if (found->time > 0) Scale(found->time, bodies->motion[index] + 3, turn);
+    for (int k = 1; k < 3; k++) {
+      Cross(found->contact.arm[side], grip->row[k].n, grip->row[k].torque[side]);
+      if (body->solid.shape != RELCP_SPHERE) TurnBack(contacts, turn, grip->row[k].torque[side]);
+    }
+    if (body->free_stretch == 0) continue;
+    Scale(side ? -1 : 1, n, outward);
+    GrowthFlow(&body->solid, turn, found->time, found->contact.arm[side], outward, flow);
+    AddScaled(slip, (side ? 1 : -1) * body->solid.stretch, flow, slip);
+  }
+  for (int k = 1; k < 3; k++) grip->offset[k] = Dot(grip->row[k].n, slip);
+}
+
+/* The row of a touch at the given time within the bodies' trial motion. Gives the gap that the trial growth and a
+ * wall's motion close. */
 static Finding Linearise(const Finder *finder, const Pair *pair, int slot, const Touch *touch, double time,
-                         double *grown)
+                         double *closed)
 {
   const Bodies *bodies = finder->bodies;
-  Finding finding = {.contact = {.pair = (int)(pair - (const Pair *)finder->contacts->pairs.list.items), .slot = slot}};
+  Finding       finding = {
+            .contact = {.pair = (int)(pair - (const Pair *)finder->contacts->pairs.list.items), .slot = slot, .grip = -1},
+            .time = time};
+  double carried[3];
 
-  *grown = 0;
+  *closed = 0;
   Copy(touch->normal, finding.row.n);
   memcpy(finding.contact.arm, touch->arm, sizeof(touch->arm));
   AddScaled(bodies->body[pair->i].solid.x, 1, touch->arm[0], finding.contact.point);
   if (time > 0) AddScaled(finding.contact.point, time, bodies->motion[pair->i], finding.contact.point);
   for (int side = 0; side < (pair->j < 0 ? 1 : 2); side++) {
     const Body *body = &bodies->body[side ? pair->j : pair->i];
-    double      turn[3] = {0}, outward[3];
+    double      turn[3] = {0}, outward[3], flow[3];
 
     if (body->solid.shape == RELCP_SPHERE) continue;
     if (time > 0) Scale(time, bodies->motion[body - bodies->body] + 3, turn);
     Cross(touch->arm[side], touch->normal, finding.row.torque[side]);
     if (body->free_stretch != 0) {
       Scale(side ? -1 : 1, touch->normal, outward);
-      finding.lever[side] = GrowthLever(&body->solid, turn, time, touch->arm[side], outward);
-      *grown += finding.lever[side] * body->solid.stretch;
+      GrowthFlow(&body->solid, turn, time, touch->arm[side], outward, flow);
+      finding.lever[side] = Dot(flow, outward);
+      *closed += finding.lever[side] * body->solid.stretch;
     }
-    if (time == 0 || !finder->contacts->rules.body_frame) continue;
-    /* W holds the inertia of the start pose. A torque left in the later frame would spin a rod about its axis. */
-    Scale(-1, turn, turn);
-    Rotate(turn, finding.row.torque[side], finding.row.torque[side]);
+    if (time > 0) TurnBack(finder->contacts, turn, finding.row.torque[side]);
   }
+  WallFlow(bodies, pair, &finding, carried);
+  finding.offset = Dot(touch->normal, carried);
+  *closed -= finding.offset;
   /* Planar bodies that lie on each other get a row that nothing can move, not one that rounding has tilted. */
   if (bodies->planar && fabs(touch->normal[0]) + fabs(touch->normal[1]) < 1e-8)
     finding.row = (PairRow){.n = {0, 0, touch->normal[2]}};
@@ -97,45 +159,40 @@ static double Allowance(const Finder *finder, const Pair *pair, double gap)
   const double        travel = body[pair->i].travel + (pair->j < 0 ? 0 : body[pair->j].travel);
   const double        depth = rules->last_solve ? -gap : Min(-gap, rules->tolerance);
 
-  return Max(0, Min(depth * (1 - rules->relaxation), depth - 0.02 * travel));
+  if (rules->unstabilised) return Max(0, depth);
+  return Max(rules->friction ? Clamp(depth, 0, locked_depth * rules->tolerance) : 0,
+             Min(depth * (1 - rules->relaxation), depth - 0.02 * travel));
 }
 
 /* Growth that depends on the stress enters through the objective. Otherwise it is part of the offset. */
-static void AddRow(Finder *finder, Finding *finding, double grown)
+static void AddRow(Finder *finder, Finding *finding, double offset, double closed)
 {
-  if (!finder->contacts->rules.stressed_growth) finding->offset -= grown;
+  finding->offset = finder->contacts->rules.stressed_growth ? finding->offset + offset : offset - closed;
   ListAppend(finder->findings, finding, sizeof(*finding));
 }
 
 void AddFirstRow(Finder *finder, const Pair *pair, int slot, const Touch *touch, double force)
 {
   const ContactRules *rules = &finder->contacts->rules;
-  double              grown;
-  Finding             finding = Linearise(finder, pair, slot, touch, 0, &grown);
+  double              closed, offset = touch->gap + Allowance(finder, pair, touch->gap);
+  Finding             finding = Linearise(finder, pair, slot, touch, 0, &closed);
 
-  finding.offset = touch->gap + Allowance(finder, pair, touch->gap);
   if (rules->untangling)
-    finding.offset = Max(finding.offset, Min(-untangle_depth * SmallerRadius(finder->bodies, pair), touch->gap / 2));
+    offset = Max(offset, Min(-untangle_depth * SmallerRadius(finder->bodies, pair), touch->gap / 2));
   finding.force = rules->warm && !rules->untangling ? force : 0;
-  AddRow(finder, &finding, grown);
+  AddRow(finder, &finding, offset, closed);
 }
 
 void AddLaterRow(Finder *finder, const Pair *pair, const Touch *touch, double time)
 {
-  const double *own = finder->bodies->motion[pair->i];
-  double        grown;
-  Finding       finding = Linearise(finder, pair, SLOT_NEAREST, touch, time, &grown);
-  double        opening = -Dot(finding.row.n, own) - Dot(finding.row.torque[0], own + 3) - grown;
-
-  if (pair->j >= 0) {
-    const double *other = finder->bodies->motion[pair->j];
-
-    opening += Dot(finding.row.n, other) + Dot(finding.row.torque[1], other + 3);
-  }
+  double       closed;
+  Finding      finding = Linearise(finder, pair, SLOT_NEAREST, touch, time, &closed);
+  const double opening = PairRowApply(&finding.row, (Link){0, pair->i, pair->j}, finder->bodies) - closed;
   /* A pair that is already parting again still has to give way, or the row would change nothing. */
-  finding.offset = touch->gap - (opening > 0 ? 1 : time) * opening + Allowance(finder, pair, pair->gap);
-  finding.depth = Max(0, -finding.offset - opening);
-  AddRow(finder, &finding, grown);
+  const double offset = touch->gap - (opening > 0 ? 1 : time) * opening + Allowance(finder, pair, pair->gap);
+
+  finding.depth = Max(0, -offset - opening);
+  AddRow(finder, &finding, offset, closed);
 }
 
 typedef struct {

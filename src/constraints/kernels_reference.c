@@ -33,4 +33,37 @@ static void Gather(int count, const Link links[], const PairRow rows[], const Sl
   }
 }
 
-const Kernels reference_kernels = {Scatter, Move, Gather};
+static void Push(const PairSweep *sweep, int slot, double force, const double n[3], const double torque[3])
+{
+  for (int k = 0; k < 3; k++) {
+    sweep->slots[slot].linear[k] += force * sweep->mobility[slot].translation[k] * n[k];
+    sweep->slots[slot].angular[k] += force * Dot(sweep->mobility[slot].rotation[k], torque);
+  }
+}
+
+static Totals SweepBlocks(int count, const PairBlock blocks[], const PairSweep *sweep, const Relaxation *relaxation)
+{
+  Totals tally = {0};
+
+  for (int c = 0; c < count; c++) {
+    const PairBlock *pair = &blocks[relaxation->backward ? count - 1 - c : c];
+    const int        first = pair->block.row, size = pair->block.size == 3 ? 3 : 1;
+    double           gradient[3], change[3];
+
+    for (int k = 0; k < size; k++) {
+      Gather(1, &(Link){0, pair->a, pair->b}, sweep->rows + first + k, sweep->slots, &gradient[k]);
+      gradient[k] += sweep->base[first + k] + (sweep->shift ? sweep->shift[first + k] * relaxation->x[first + k] : 0);
+    }
+    if (size == 3) RelaxCone(relaxation, &pair->block, gradient, change, &tally);
+    else change[0] = RelaxBound(relaxation, &pair->block, gradient[0], &tally);
+    for (int k = 0; k < size; k++) {
+      const PairRow *row = &sweep->rows[first + k];
+
+      Push(sweep, pair->a, -change[k], row->n, row->torque[0]);
+      Push(sweep, pair->b, change[k], row->n, row->torque[1]);
+    }
+  }
+  return tally;
+}
+
+const Kernels reference_kernels = {Scatter, Move, Gather, SweepBlocks};

@@ -62,4 +62,54 @@ static void Gather(int count, const Link links[], const PairRow rows[], const Sl
   }
 }
 
-const Kernels tuned_kernels = {Scatter, Move, Gather};
+#define OPENING(row)                                                                                                   \
+  (READ((row).n) * apart + READ((row).torque[1]) * READ(b->angular) - READ((row).torque[0]) * READ(a->angular))
+#define COMBINED(member)                                                                                               \
+  (change[0] * READ(row[0].member) + change[1] * READ(row[1].member) + change[2] * READ(row[2].member))
+#define TURN(mobility, torque)                                                                                         \
+  (READ((mobility)->rotation[0]) * (torque)[0] + READ((mobility)->rotation[1]) * (torque)[1] +                         \
+   READ((mobility)->rotation[2]) * (torque)[2])
+
+RELCP_CLONES
+static Totals SweepBlocks(int count, const PairBlock blocks[], const PairSweep *shared_sweep, const Relaxation *shared)
+{
+  /* Copies, which the stores to the slots cannot alias. */
+  const PairSweep  sweep = *shared_sweep;
+  const Relaxation relaxation = *shared;
+  const int        stride = relaxation.backward ? -1 : 1;
+  Totals           tally = {0};
+
+  for (int c = stride > 0 ? 0 : count - 1; c >= 0 && c < count; c += stride) {
+    const PairBlock *pair = &blocks[c];
+    const int        r = pair->block.row;
+    const PairRow   *row = sweep.rows + r;
+    const double    *x = relaxation.x + r;
+    Slot            *a = &sweep.slots[pair->a], *b = &sweep.slots[pair->b];
+    const Quad       apart = READ(b->linear) - READ(a->linear), p = OPENING(row[0]);
+    double           gradient[3] = {sweep.base[r] + (p[0] + p[1]) + p[2]}, change[3];
+    Quad             push, first, second;
+
+    if (sweep.shift) gradient[0] += sweep.shift[r] * x[0];
+    if (pair->block.size == 1) {
+      change[0] = RelaxBound(&relaxation, &pair->block, gradient[0], &tally);
+      push = change[0] * READ(row->n), first = change[0] * READ(row->torque[0]),
+      second = change[0] * READ(row->torque[1]);
+    } else {
+      if (pair->block.coulomb && gradient[0] >= 0 && fabs(x[0]) + fabs(x[1]) + fabs(x[2]) == 0) continue;
+      const Quad s = OPENING(row[1]), t = OPENING(row[2]);
+
+      gradient[1] = sweep.base[r + 1] + (s[0] + s[1]) + s[2];
+      gradient[2] = sweep.base[r + 2] + (t[0] + t[1]) + t[2];
+      for (int k = 1; sweep.shift && k < 3; k++) gradient[k] += sweep.shift[r + k] * x[k];
+      RelaxCone(&relaxation, &pair->block, gradient, change, &tally);
+      push = COMBINED(n), first = COMBINED(torque[0]), second = COMBINED(torque[1]);
+    }
+    AT(a->linear) -= READ(sweep.mobility[pair->a].translation) * push;
+    AT(a->angular) -= TURN(sweep.mobility + pair->a, first);
+    AT(b->linear) += READ(sweep.mobility[pair->b].translation) * push;
+    AT(b->angular) += TURN(sweep.mobility + pair->b, second);
+  }
+  return tally;
+}
+
+const Kernels tuned_kernels = {Scatter, Move, Gather, SweepBlocks};

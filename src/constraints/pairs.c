@@ -4,82 +4,22 @@
 #include <relcp/private/grid.h>
 #include <relcp/private/random.h>
 
-typedef struct {
-  PetscInt64 id[2];
-  int        image[3], wall, part[2];
-  double     force[SLOTS];
-} Memory;
-
-static int CompareMemories(const void *left, const void *right)
-{
-  return memcmp(left, right, offsetof(Memory, force));
-}
-
-static Memory Remember(const Bodies *bodies, const Pair *pair)
-{
-  Memory memory = {{bodies->body[pair->i].id, pair->j >= 0 ? bodies->body[pair->j].id : 0},
-                   {0},
-                   PetscMin(pair->j, 0),
-                   {pair->part[0], pair->part[1]},
-                   {0}};
-
-  memcpy(memory.image, pair->image, sizeof(memory.image));
-  memcpy(memory.force, pair->force, sizeof(memory.force));
-  return memory;
-}
-
-static const Memory *Recall(const List *memories, const Bodies *bodies, const Pair *pair)
-{
-  const Memory key = Remember(bodies, pair);
-
-  return memories->count ? bsearch(&key, memories->items, (size_t)memories->count, sizeof(key), CompareMemories) : NULL;
-}
-
-static PetscErrorCode SortMemories(List *memories)
-{
-  PetscFunctionBegin;
-  PetscCall(ListCheck(memories));
-  if (memories->count) qsort(memories->items, (size_t)memories->count, sizeof(Memory), CompareMemories);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode PairsRetire(Pairs *pairs, Bodies *bodies, const int ranks[])
 {
-  const Pair *all = pairs->list.items;
-  Memory     *leaving, *arrived;
-  int        *destinations, count = 0;
-
   PetscFunctionBegin;
-  pairs->memories.count = 0;
-  if (ranks) {
-    PetscCall(PetscMalloc2(pairs->list.count, &leaving, pairs->list.count, &destinations));
-    for (int p = 0; p < pairs->list.count; p++) {
-      if (all[p].force[0] + all[p].force[1] + all[p].force[2] + all[p].force[3] == 0) continue;
-      destinations[count] = ranks[all[p].i];
-      leaving[count++] = Remember(bodies, &all[p]);
-    }
-    PetscCall(Exchange(bodies->comm, count, destinations, sizeof(Memory), leaving, &count, &arrived, NULL));
-    for (int k = 0; k < count; k++) ListAppend(&pairs->memories, &arrived[k], sizeof(Memory));
-    PetscCall(SortMemories(&pairs->memories));
-    PetscCall(PetscFree2(leaving, destinations));
-    PetscCall(PetscFree(arrived));
-  }
-  pairs->list.count = 0;
+  if (ranks) PetscCall(PairsForwardMemories(pairs, bodies, ranks));
+  else pairs->memories.count = 0;
+  pairs->list.count = pairs->tractions.count = 0;
   pairs->built = pairs->extended = false;
   PetscCall(HaloClear(bodies));
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static void Unwrap(const Bodies *bodies, const Body *body, double x[3])
-{
-  for (int k = 0; k < 3; k++) x[k] = body->solid.x[k] + bodies->box.period[k] * body->image[k];
 }
 
 static double Drift(const Pairs *pairs, const Bodies *bodies, int i)
 {
   double x[3];
 
-  Unwrap(bodies, &bodies->body[i], x);
+  BodyUnwrap(bodies, &bodies->body[i], x);
   AddScaled(x, -1, pairs->anchors[i].x, x);
   return Norm(x) + SolidTurnedSince(&bodies->body[i].solid, pairs->anchors[i].q) +
          SolidOuterRadius(&bodies->body[i].solid) - pairs->anchors[i].radius;
@@ -114,7 +54,7 @@ static int SetSkins(Pairs *pairs, Bodies *bodies, const double *motions)
 
     body->skin =
         Max(1.5 * need, Clamp(8 * need, 0.25 * SolidInnerRadius(&body->solid), SolidOuterRadius(&body->solid)));
-    Unwrap(bodies, body, pairs->anchors[i].x);
+    BodyUnwrap(bodies, body, pairs->anchors[i].x);
     memcpy(pairs->anchors[i].q, body->solid.q, sizeof(body->solid.q));
     pairs->anchors[i].radius = SolidOuterRadius(&body->solid);
     if (body->skin > bodies->body[fastest].skin) fastest = i;
@@ -139,10 +79,10 @@ static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context
   Search       *search = context;
   const Bodies *bodies = search->bodies;
   const int     sign = BodyHoldsPair(&bodies->body[i], &bodies->body[j]) ? 1 : -1;
-  Pair          pair = {.i = sign > 0 ? i : j, .j = sign > 0 ? j : i, .part = {WHOLE, WHOLE}, .last_row = -1};
-  const Body   *a = &bodies->body[pair.i], *b = &bodies->body[pair.j];
-  Touch         touch;
-  double        d[3];
+  Pair pair = {.i = sign > 0 ? i : j, .j = sign > 0 ? j : i, .part = {WHOLE, WHOLE}, .last_row = -1, .traction = -1};
+  const Body *a = &bodies->body[pair.i], *b = &bodies->body[pair.j];
+  Touch       touch;
+  double      d[3];
 
   if (pair.i >= bodies->owned || (a->fixed && b->fixed)) return true;
   for (int k = 0; k < 3; k++) pair.image[k] = sign * shift[k] - b->image[k] + a->image[k];
@@ -159,20 +99,21 @@ static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context
   return search->found[chunk].count <= search->limit;
 }
 
+/* A wall that moves may come near any body, so it is paired with all. */
 static void FindWalls(const Bodies *bodies, List *found)
 {
-  for (int w = 0; w < WALL_COUNT; w++) {
-    Wall  wall;
-    Touch touches[MAX_TOUCHES];
+  for (int j = -1; j >= -bodies->walls.count; j--) {
+    const Wall *wall = WallOf(bodies, j);
 
-    if (!BoxWall(&bodies->box, w, &wall)) continue;
-    for (int i = 0; i < bodies->owned; i++) {
+    for (int i = 0; wall->present && i < bodies->owned; i++) {
       const Body *body = &bodies->body[i];
+      Touch       touches[MAX_TOUCHES];
 
       if (body->fixed) continue;
-      SeparationFromWall(&body->solid, &wall, touches);
-      if (touches[0].gap <= body->skin)
-        AddPair(bodies, &(Pair){.i = i, .j = -1 - w, .part = {WHOLE, WHOLE}, .last_row = -1, .gap = touches[0].gap},
+      SeparationFromSurface(&body->solid, &wall->surface, body->skin, touches);
+      if (touches[0].gap <= body->skin || wall->course.moves)
+        AddPair(bodies,
+                &(Pair){.i = i, .j = j, .part = {WHOLE, WHOLE}, .last_row = -1, .traction = -1, .gap = touches[0].gap},
                 found);
     }
   }
@@ -187,11 +128,11 @@ static PetscErrorCode Merge(Pairs *pairs, const Bodies *bodies, const List found
 
   PetscFunctionBegin;
   for (int p = 0; p < pairs->list.count; p++) {
-    const Memory key = Remember(bodies, (const Pair *)pairs->list.items + p);
+    const PairKey key = PairKeyOf(bodies, (const Pair *)pairs->list.items + p);
 
     ListAppend(&existing, &key, sizeof(key));
   }
-  PetscCall(SortMemories(&existing));
+  PetscCall(PairKeysSort(&existing, sizeof(PairKey)));
   for (int c = 0; c < MAX_CHUNKS; c++) {
     PetscCall(ListCheck(&found[c]));
     count += found[c].count;
@@ -206,16 +147,15 @@ static PetscErrorCode Merge(Pairs *pairs, const Bodies *bodies, const List found
   for (int p = 0; p < count; p++) {
     Pair pair = *sorted[p];
 
-    if (Recall(&existing, bodies, &pair)) continue;
-    const Memory *memory = Recall(&pairs->memories, bodies, &pair);
-
-    if (memory) memcpy(pair.force, memory->force, sizeof(pair.force));
+    if (PairKeysFind(&existing, sizeof(PairKey), bodies, &pair)) continue;
+    PairRecall(pairs, bodies, &pair);
     ListAppend(&pairs->list, &pair, sizeof(pair));
   }
   pairs->memories.count = 0;
   ListFree(&existing);
   PetscCall(PetscFree2(sorted, next));
   PetscCall(ListCheck(&pairs->list));
+  PetscCall(ListCheck(&pairs->tractions));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -291,6 +231,7 @@ PetscErrorCode PairsDestroy(Pairs *pairs)
   PetscFunctionBegin;
   ListFree(&pairs->list);
   ListFree(&pairs->memories);
+  ListFree(&pairs->tractions);
   PetscCall(PetscFree(pairs->anchors));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

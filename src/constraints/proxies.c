@@ -2,18 +2,18 @@
    get no rows; they measure the true overlap that the spheres leave. */
 #include <relcp/private/finder.h>
 
-/* a and b are the poses of i and j; b is not used at a wall. */
+/* a and b are the poses of i and j, at the start or after the trial motion. b is not used at a wall. */
 static Touch TouchProxies(const Bodies *bodies, const Pair *pair, const Solid *a, const Solid *b)
 {
   Touch        touch = {.normal = {pair->normal[0], pair->normal[1], pair->normal[2]}};
   const double radius = ProxySphere(a, pair->part[0], touch.arm[0]);
   double       d[3];
-  Wall         wall;
 
   if (pair->j < 0) {
-    BoxWall(&bodies->box, -1 - pair->j, &wall);
-    Copy(wall.normal, touch.normal);
-    touch.gap = wall.offset - Dot(wall.normal, a->x) - Dot(wall.normal, touch.arm[0]) - radius;
+    const Wall *wall = WallOf(bodies, pair->j);
+
+    AddScaled(a->x, 1, touch.arm[0], d);
+    touch.gap = SurfaceDistance(a == &bodies->trial[pair->i] ? &wall->trial : &wall->surface, d, touch.normal) - radius;
   } else {
     const double other = ProxySphere(b, pair->part[1], touch.arm[1]);
 
@@ -35,7 +35,8 @@ void ProxiesAddPairs(const Bodies *bodies, const Pair *whole, List *found)
   for (pair.part[0] = 0; pair.part[0] < ProxyCount(&a->solid); pair.part[0]++) {
     for (pair.part[1] = 0; pair.part[1] < (whole->j < 0 ? 1 : ProxyCount(&b->solid)); pair.part[1]++) {
       pair.gap = TouchProxies(bodies, &pair, &a->solid, &b->solid).gap;
-      if (pair.gap <= a->skin + (whole->j < 0 ? 0 : b->skin)) ListAppend(found, &pair, sizeof(pair));
+      if (pair.gap <= a->skin + (whole->j >= 0 ? b->skin : WallOf(bodies, whole->j)->course.moves ? INFINITY : 0))
+        ListAppend(found, &pair, sizeof(pair));
     }
   }
 }
@@ -49,7 +50,9 @@ void LookAtProxiesFirst(Finder *finder, Pair *pair)
   const Touch touch = TouchProxies(finder->bodies, pair, &a->solid, &b->solid);
 
   NoteStartGap(finder, pair, touch.gap);
-  if (touch.gap <= a->pace + (pair->j < 0 ? 0 : b->pace))
+  if (touch.gap <= a->pace + (pair->j < 0
+                                  ? WallTravel(WallOf(finder->bodies, pair->j), a->solid.x, SolidOuterRadius(&a->solid))
+                                  : b->pace))
     AddFirstRow(finder, pair, SLOT_NEAREST, &touch, pair->force[SLOT_NEAREST]);
 }
 
@@ -59,17 +62,14 @@ void LookAtProxiesAfterMotion(Finder *finder, Pair *pair)
   const Solid  *a = &bodies->trial[pair->i], *b = pair->j < 0 ? a : &bodies->trial[pair->j];
   Touch         touches[MAX_TOUCHES];
   double        d[3];
-  Wall          wall;
 
   if (pair->part[0] != WHOLE) {
     NoteOverlap(finder, pair, TouchProxies(bodies, pair, a, b).gap);
     return;
   }
   NoteClosing(finder, pair);
-  if (pair->j < 0) {
-    BoxWall(&bodies->box, -1 - pair->j, &wall);
-    SeparationFromWall(a, &wall, touches);
-  } else {
+  if (pair->j < 0) SeparationFromSurface(a, &WallOf(bodies, pair->j)->trial, 0, touches);
+  else {
     PairOffset(bodies, pair, a, b, d);
     Copy(pair->normal, touches[0].normal);
     Separation(a, b, d, 0, touches);

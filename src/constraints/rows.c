@@ -16,6 +16,7 @@ PetscErrorCode RowsDestroy(Rows *rows)
   PetscCall(PetscFree(rows->force));
   PetscCall(PetscFree(rows->compliance));
   PetscCall(PetscFree(rows->friction));
+  PetscCall(PetscFree(rows->coulomb));
   PetscCall(PetscFree(rows->kind));
   ListFree(&rows->entries);
   ListFree(&rows->handovers);
@@ -31,6 +32,7 @@ static PetscErrorCode Reserve(Rows *rows, int capacity)
   PetscCall(Resize(&rows->force, sizeof(double), rows->count, capacity));
   PetscCall(Resize(&rows->compliance, sizeof(double), rows->count, capacity));
   PetscCall(Resize(&rows->friction, sizeof(double), rows->count, capacity));
+  PetscCall(Resize(&rows->coulomb, sizeof(bool), rows->count, capacity));
   PetscCall(Resize(&rows->kind, sizeof(ReLCPBlockKind), rows->count, capacity));
   rows->capacity = capacity;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -47,6 +49,7 @@ PetscErrorCode RowsGrow(Rows *rows, int count, int *first)
     rows->link[r] = (Link){r, -1, -1};
     rows->offset[r] = rows->force[r] = rows->compliance[r] = 0;
     rows->friction[r] = -1;
+    rows->coulomb[r] = false;
     rows->kind[r] = RELCP_BLOCK_UNILATERAL;
   }
   rows->pair[total] = (PairRow){0};

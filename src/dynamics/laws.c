@@ -116,6 +116,29 @@ static bool Inertial(const Flight *flight, int i)
   return !gyrates || Gyrate(solid, moments, dt, u + 3, flight->dynamics->spin_gain[i]);
 }
 
+static void Prescribed(const Flight *flight, int i)
+{
+  const Dynamics *dynamics = flight->dynamics;
+  const Body     *body = &flight->bodies->body[i];
+  const Convoy   *convoys = dynamics->convoys.items;
+  double         *u = flight->free_motion[i], x[3];
+  int             k = dynamics->convoys.count - 1;
+
+  dynamics->mobility[i] = (Mobility){0};
+  memset(u, 0, sizeof(*flight->free_motion));
+  while (k >= 0 && (body->id < convoys[k].first || body->id > convoys[k].last)) k--;
+  if (k >= 0) {
+    BodyUnwrap(flight->bodies, body, x);
+    ShiftPoint(&convoys[k].course.shift, 1, x, u);
+    AddScaled(u, -1, x, u);
+    Copy(convoys[k].course.shift.motion + 3, u + 3);
+  } else if (dynamics->move_fixed) {
+    Scale(flight->dt, flight->fields.v[i], u);
+    Scale(flight->dt, flight->fields.w[i], u + 3);
+  }
+  if (flight->bodies->planar) u[2] = u[3] = u[4] = 0;
+}
+
 /* Contacts may move a body further than its forces do. Its last velocity is the best guess of how far. */
 static double Travel(const Flight *flight, int i)
 {
@@ -137,10 +160,8 @@ static void FlyChunk(Chunk chunk, void *context)
     MotionFault fault = MOTION_SOUND;
 
     memset(flight->dynamics->spin_gain[i], 0, sizeof(*flight->dynamics->spin_gain));
-    if (body->fixed) {
-      flight->dynamics->mobility[i] = (Mobility){0};
-      memset(u, 0, sizeof(*flight->free_motion));
-    } else if (flight->dynamics->law == RELCP_OVERDAMPED) Overdamped(flight, i);
+    if (body->fixed) Prescribed(flight, i);
+    else if (flight->dynamics->law == RELCP_OVERDAMPED) Overdamped(flight, i);
     else if (!Inertial(flight, i)) fault = MOTION_SPINS_TOO_FAST;
     if (!isfinite(Dot(u, u) + Dot(u + 3, u + 3))) fault = MOTION_NOT_FINITE;
     if (fault > flight->fault[chunk.index]) flight->fault[chunk.index] = fault, flight->culprit[chunk.index] = body->id;

@@ -96,25 +96,3 @@ void SeparationInPlane(const Solid *a, const Solid *b, const double d[3], Touch 
     if (gap > touch->gap) *touch = (Touch){.gap = gap, .normal = {cos(angle), sin(angle), 0}};
   }
 }
-
-int SeparationFromWall(const Solid *a, const Wall *wall, Touch touches[MAX_TOUCHES])
-{
-  const double room = wall->offset - Dot(wall->normal, a->x), half = SolidHalfCylinder(a);
-  const int    count = a->shape == RELCP_TORUS ? 4 : half > 0 ? 2 : 1;
-  double       centre[3];
-
-  touches[0] = (Touch){.normal = {wall->normal[0], wall->normal[1], wall->normal[2]}};
-  touches[0].gap = room - SolidSupport(a, wall->normal, touches[0].arm[0]);
-  if (count == 1) return 1;
-  /* Each touch is that of a sphere on the rod's axis or the torus's circle. */
-  if (half > 0) Scale(copysign(half, Dot(wall->normal, a->axis)), a->axis, centre);
-  else AddScaled(touches[0].arm[0], -a->size[0], wall->normal, centre);
-  for (int k = 0; k < count; k++) {
-    touches[k] = touches[0];
-    AddScaled(centre, a->size[0], wall->normal, touches[k].arm[0]);
-    if (k) touches[k].gap = room - Dot(wall->normal, touches[k].arm[0]);
-    if (half > 0) Scale(-1, centre, centre);
-    else Cross(a->axis, centre, centre);
-  }
-  return count;
-}

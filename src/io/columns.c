@@ -1,8 +1,9 @@
 #include <relcp/private/tables.h>
 
 const char *const column_names[KNOWN_COLUMNS] = {
-    "id",           "shape", "x",  "y",  "z",  "qw", "qx", "qy", "qz", "radius", "length", "a",     "b",     "c",
-    "major_radius", "vx",    "vy", "vz", "wx", "wy", "wz", "fx", "fy", "fz",     "mass",   "fixed", "parent"};
+    "id",     "shape",        "x",  "y",  "z",  "qw", "qx", "qy", "qz", "radius", "length", "a",    "b",
+    "c",      "major_radius", "vx", "vy", "vz", "wx", "wy", "wz", "fx", "fy",     "fz",     "mass", "fixed",
+    "parent", "material"};
 
 double *ColumnMember(ReLCPBody *body, int column)
 {

@@ -1,72 +1,6 @@
-/* Reads the body table. */
+/* Reads the body table. Roles from KNOWN_COLUMNS on are its extra columns. */
 #include <relcp/private/reader.h>
 #include <strings.h>
-
-/* Roles from KNOWN_COLUMNS on are the extra columns. */
-enum { UNNAMED = -1 };
-
-static bool IsBlank(char c, char separator)
-{
-  return (c == ' ' || c == '\t') && c != separator;
-}
-
-/* Moves a quoted cell's text to its start, and returns what follows the closing quote, or NULL if there is none. */
-static char *Unquote(char *cell, char **end)
-{
-  char *from = cell + 1;
-
-  for (*end = cell; *from; from++) {
-    if (*from == '"' && *++from != '"') return from;
-    *(*end)++ = *from;
-  }
-  return NULL;
-}
-
-/* Cuts the line into cells without their quotes and surrounding blanks. Returns their number, or 0 on an error. */
-static int Split(Reader *reader, char *cells[MAX_COLUMNS])
-{
-  const char separator = reader->separator;
-  char      *next = reader->text, *end;
-
-  for (int count = 0; count < MAX_COLUMNS;) {
-    while (IsBlank(*next, separator)) next++;
-    char *cell = cells[count++] = next;
-
-    if (*cell == '"') {
-      next = Unquote(cell, &end);
-      while (next && IsBlank(*next, separator)) next++;
-      if (!next || (*next && *next != separator)) return ReaderFail(reader, "cell %d has a stray quote", count);
-    } else {
-      while (*next && *next != separator) next++;
-      end = next;
-    }
-    const bool last = !*next++;
-
-    while (end > cell && IsBlank(end[-1], 0)) end--;
-    *end = '\0';
-    if (last) return count;
-  }
-  return ReaderFail(reader, "there are more than %d columns", MAX_COLUMNS);
-}
-
-/* A row whose first cell is a spreadsheet's error, like #N/A or #DIV/0!, is a body and must not be lost as a comment.
- */
-static bool IsComment(const char *line)
-{
-  line += strspn(line, " \t");
-  if (*line != '#') return false;
-  const size_t length = 1 + strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-
-  return strncmp(line, "#N/A", 4) != 0 && !(length > 3 && (line[length] == '!' || line[length] == '?'));
-}
-
-/* Passes over comments, and rows that are empty or hold only separators. */
-static bool NextRow(Reader *reader)
-{
-  while (ReaderNextLine(reader))
-    if (!IsComment(reader->text) && reader->text[strspn(reader->text, " \t,;\"")]) return true;
-  return false;
-}
 
 static bool ReadShape(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLCPShape *shape)
 {
@@ -105,7 +39,6 @@ static bool CheckSizes(Reader *reader, const char *const text[KNOWN_COLUMNS], Re
 static bool ReadBody(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLCPBody *body)
 {
   const double *q = body->orientation;
-  PetscInt64    fixed = 0;
 
   *body = (ReLCPBody){.id = reader->bodies, .orientation = {1}};
   if (text[COLUMN_ID] && !ReaderInteger(reader, "id", text[COLUMN_ID], &body->id)) return false;
@@ -119,9 +52,8 @@ static bool ReadBody(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLC
   if (q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0)
     return ReaderFail(reader, "qw,qx,qy,qz: 0,0,0,0 is not an orientation");
   if (text[COLUMN_MASS] && body->mass <= 0) return ReaderFail(reader, "mass: %.60s is not positive", text[COLUMN_MASS]);
-  if (text[COLUMN_FIXED] && !ReaderInteger(reader, "fixed", text[COLUMN_FIXED], &fixed)) return false;
-  body->fixed = fixed ? PETSC_TRUE : PETSC_FALSE;
-  return fixed == 0 || fixed == 1 || ReaderFail(reader, "fixed: %.60s is neither 0 nor 1", text[COLUMN_FIXED]);
+  return ReaderFlag(reader, "fixed", text[COLUMN_FIXED], &body->fixed) &&
+         ReaderMaterial(reader, text[COLUMN_MATERIAL], &body->material);
 }
 
 /* An extra column may hold anything that a real field can, NaN included, as long as nothing of it is lost. */
@@ -141,18 +73,14 @@ static bool CsvNext(Reader *reader, Record *record)
 {
   const char *text[KNOWN_COLUMNS] = {0};
   char       *cells[MAX_COLUMNS];
-  const int   count = NextRow(reader) ? Split(reader, cells) : 0;
+  const int   count = CellsNextRow(reader, cells);
 
   if (!count) return false;
-  for (int c = 0; c < PetscMax(count, reader->column_count); c++) {
-    const int role = c < reader->column_count ? reader->column_role[c] : UNNAMED;
+  for (int c = 0; c < reader->column_count; c++) {
+    const int role = reader->column_role[c];
 
-    if (role == UNNAMED) {
-      if (c < count && *cells[c])
-        return ReaderFail(reader, "cell %d holds '%.60s', but the header names no such column", c + 1, cells[c]);
-    } else if (c >= count)
-      return ReaderFail(reader, "the row has %d cells, but the header has %d", count, reader->column_count);
-    else if (role < KNOWN_COLUMNS) text[role] = *cells[c] ? cells[c] : NULL;
+    if (role == UNNAMED) continue;
+    if (role < KNOWN_COLUMNS) text[role] = *cells[c] ? cells[c] : NULL;
     else if (!ReadUserValue(reader, reader->user_names[role - KNOWN_COLUMNS], cells[c],
                             &record->user[role - KNOWN_COLUMNS]))
       return false;
@@ -165,13 +93,8 @@ static bool AssignRole(Reader *reader, char *const names[], int c)
 {
   const char *name = names[c];
 
-  reader->column_role[c] = UNNAMED;
-  if (!*name) return true;
-  for (int earlier = 0; earlier < c; earlier++)
-    if (!strcasecmp(names[earlier], name)) return ReaderFail(reader, "%.60s: the column appears twice", name);
-  for (int role = 0; role < KNOWN_COLUMNS; role++)
-    if (!strcasecmp(name, column_names[role])) reader->column_role[c] = role;
-  if (reader->column_role[c] != UNNAMED) return true;
+  if (!CellsAssignRole(reader, names, c, KNOWN_COLUMNS, column_names)) return false;
+  if (!*name || reader->column_role[c] != UNNAMED) return true;
   if (strlen(name) >= MAX_NAME)
     return ReaderFail(reader, "%.60s...: the name is longer than %d characters", name, MAX_NAME - 1);
   if (!strncmp(name, "ReLCP_", 6) || !strncmp(name, "DMSwarm", 7))
@@ -181,36 +104,21 @@ static bool AssignRole(Reader *reader, char *const names[], int c)
   return true;
 }
 
-/* The first comma or semicolon outside quotes, or else a tab. */
-static char FindSeparator(const char *header)
-{
-  bool quoted = false;
-
-  for (const char *c = header; *c; c++) {
-    if (*c == '"') quoted = !quoted;
-    else if (!quoted && (*c == ',' || *c == ';')) return *c;
-  }
-  return strchr(header, '\t') ? '\t' : ',';
-}
-
 bool CsvOpen(Reader *reader)
 {
-  char *names[MAX_COLUMNS], start[64];
+  char *names[MAX_COLUMNS], start[MAX_NAME];
   bool  sized = false;
 
   reader->next = CsvNext;
-  if (!NextRow(reader)) return !reader->error[0] && ReaderFail(reader, "the file has no header line");
-  snprintf(start, sizeof(start), "%s", reader->text);
-  reader->separator = FindSeparator(reader->text);
-  reader->column_count = Split(reader, names);
+  if (!CellsHeader(reader, names, start)) return false;
   for (int c = 0; c < reader->column_count; c++)
     for (int role = COLUMN_RADIUS; role < COLUMN_VELOCITY; role++)
       sized = sized || !strcasecmp(names[c], column_names[role]);
-  if (reader->column_count && !sized)
+  if (!sized)
     return ReaderFail(
         reader, "'%s' is not a header that names a size (radius, or a, b and c); a title line has to start with #",
         start);
   for (int c = 0; c < reader->column_count; c++)
     if (!AssignRole(reader, names, c)) return false;
-  return sized;
+  return true;
 }

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const option_names[OUTPUTS] = {"-relcp_final", "-relcp_stats", "-relcp_trajectory"};
+static const char *const option_names[OUTPUTS] = {"-relcp_final", "-relcp_stats", "-relcp_wall_forces",
+                                                  "-relcp_trajectory"};
 
 static bool SameFile(const char *first, const char *second)
 {

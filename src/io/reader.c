@@ -11,14 +11,19 @@ bool HasExtension(const char *path, const char *extension)
   return length >= tail && !strcasecmp(path + length - tail, extension);
 }
 
-bool ReaderOpen(Reader *reader, const char *path)
+bool ReaderOpenText(Reader *reader, const char *path)
 {
   reader->path = path;
   reader->text = malloc(MAX_LINE + 1);
   reader->file = reader->text ? fopen(path, "rb") : NULL;
-  if (reader->file) return HasExtension(path, ".dat") ? AlensOpen(reader) : CsvOpen(reader);
+  if (reader->file) return true;
   snprintf(reader->error, sizeof(reader->error), "%s: cannot be read: %s", path, strerror(errno));
   return false;
+}
+
+bool ReaderOpen(Reader *reader, const char *path)
+{
+  return ReaderOpenText(reader, path) && (HasExtension(path, ".dat") ? AlensOpen(reader) : CsvOpen(reader));
 }
 
 void ReaderClose(Reader *reader)
@@ -87,4 +92,34 @@ bool ReaderInteger(Reader *reader, const char *column, const char *text, PetscIn
     return ReaderFail(reader, "%s: '%.60s' is too large to be exact; write out its digits", column, text);
   *value = (PetscInt64)real;
   return true;
+}
+
+bool ReaderFlag(Reader *reader, const char *column, const char *text, PetscBool *value)
+{
+  PetscInt64 number = *value;
+
+  if (text && !ReaderInteger(reader, column, text, &number)) return false;
+  *value = number ? PETSC_TRUE : PETSC_FALSE;
+  return number == 0 || number == 1 || ReaderFail(reader, "%s: %.60s is neither 0 nor 1", column, text);
+}
+
+bool ReaderMaterial(Reader *reader, const char *text, PetscInt *value)
+{
+  PetscInt64 number = *value;
+
+  if (text && !ReaderInteger(reader, "material", text, &number)) return false;
+  *value = (PetscInt)number;
+  return (number >= INT_MIN && number <= INT_MAX) ||
+         ReaderFail(reader, "material: %.60s does not fit in 32 bits", text);
+}
+
+bool ReaderChoice(Reader *reader, const char *column, const char *text, const char *const names[], int *value)
+{
+  char all[MESSAGE_SIZE / 4] = "";
+
+  for (*value = 0; names[*value]; ++*value) {
+    if (text && !strcasecmp(text, names[*value])) return true;
+    snprintf(all + strlen(all), sizeof(all) - strlen(all), "%s%s", *value ? ", " : "", names[*value]);
+  }
+  return ReaderFail(reader, "%s: '%.60s' is not one of %s", column, text ? text : "", all);
 }

@@ -58,7 +58,8 @@ static int FormatRecord(char *text, Record *record, int user_count)
     if (c == COLUMN_MASS && body->mass == 0) used += snprintf(text + used, CELL, ",");
     else used += snprintf(text + used, CELL, ",%.17g", member ? *member : 0);
   }
-  used += snprintf(text + used, CELL, ",%d,%lld", body->fixed ? 1 : 0, (long long)record->parent);
+  used += snprintf(text + used, (size_t)2 * CELL, ",%d,%lld,%lld", body->fixed ? 1 : 0, (long long)record->parent,
+                   (long long)body->material);
   for (int k = 0; k < user_count; k++) used += snprintf(text + used, CELL, ",%.17g", record->user[k]);
   text[used++] = '\n';
   return used;

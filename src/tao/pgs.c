@@ -45,6 +45,7 @@ static void Extrapolate(int count, Extrapolation extrapolation)
 typedef struct {
   Relaxation relaxation;
   Sweeper   *sweeper;
+  Totals     parts[MAX_CHUNKS];
   double    *last, *last_image;
   bool       accelerated;
   int        run;           /* sweeps since the momentum was last dropped */
@@ -71,6 +72,7 @@ static PetscErrorCode CreateSweeper(Tao tao, Iteration *it)
   PetscCall(VecRestoreArray(tao->solution, &it->relaxation.x));
   PetscCall(PetscCalloc2(it->relaxation.feasible.count + 1, &it->last, it->sweeper->image_count + 1, &it->last_image));
   it->relaxation.last = it->last;
+  it->relaxation.parts = it->parts;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -3,8 +3,8 @@
 #define RELCP_PRIVATE_BODIES_H
 
 #include <petscsf.h>
-#include <relcp/private/separation.h>
 #include <relcp/private/swarm.h>
+#include <relcp/private/walls.h>
 
 typedef struct {
   double        bounds[6];
@@ -16,8 +16,9 @@ PetscErrorCode BoxSet(MPI_Comm comm, Box *box, const double bounds[6], const ReL
 bool           BoxIsPeriodic(const Box *box);
 double         BoxVolume(const Box *box);
 void           BoxWrap(const Box *box, double x[3], PetscInt image[3]);
-bool           BoxWall(const Box *box, int index, Wall *wall); /* false if that side has none */
-enum { WALL_COUNT = 6 };
+
+/* Makes the first of the walls those of the box. They keep their materials and motions. */
+PetscErrorCode BoxPlaceWalls(const Box *box, List *walls);
 
 /* Recursive coordinate bisection. Cut r parts the ranks from r on from those before r, within one group. */
 typedef struct {
@@ -47,7 +48,7 @@ typedef struct {
 typedef struct {
   Solid      solid; /* at the start of the step */
   PetscInt64 id;
-  int        image[3], fixed;
+  int        image[3], fixed, material;
   double     free_stretch; /* what its length would gain without stress */
   double     travel;       /* how far its surface is expected to advance in this step */
   double     pace;         /* the same, with a margin for being pushed */
@@ -59,6 +60,7 @@ typedef struct {
   DM         swarm;
   UserFields user;
   Box        box;
+  List       walls; /* Wall */
   PetscBool  planar;
   int        proxies; /* spheres for each body, or 0 for the true surfaces */
   PetscInt   seed;
@@ -71,6 +73,17 @@ typedef struct {
   Solid     *trial; /* each body after its motion */
   double (*motion)[MOTION];
 } Bodies;
+
+static inline void BodyUnwrap(const Bodies *bodies, const Body *body, double x[3])
+{
+  for (int k = 0; k < 3; k++) x[k] = body->solid.x[k] + bodies->box.period[k] * body->image[k];
+}
+
+/* The wall that a negative index of a body stands for. */
+static inline Wall *WallOf(const Bodies *bodies, int j)
+{
+  return (Wall *)bodies->walls.items + (-1 - j);
+}
 
 /* Whether the swarm has other bodies than the working copy (on this rank), or the same ones in other places. */
 typedef enum { BODIES_SAME, BODIES_MOVED, BODIES_CHANGED } BodiesChange;
@@ -87,7 +100,8 @@ PetscErrorCode BodiesAdopt(Bodies *bodies, double density, double *smallest_diam
 PetscErrorCode BodiesAssignRanks(Bodies *bodies, int **ranks);
 PetscErrorCode BodiesMigrate(Bodies *bodies, const int ranks[]);
 
-/* Sets the motions and trial poses of all bodies, ghosts included. */
+/* Set the motions of all bodies, ghosts included; and their trial poses too. */
+PetscErrorCode BodiesSetMotions(Bodies *bodies, Vec motion);
 PetscErrorCode BodiesTry(Bodies *bodies, Vec motion);
 
 /* Makes the own bodies' trial poses their start poses; and writes the start poses and lengths to the swarm. */

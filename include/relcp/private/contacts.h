@@ -2,7 +2,7 @@
 #ifndef RELCP_CONTACTS_H
 #define RELCP_CONTACTS_H
 
-#include <relcp/private/rows.h>
+#include <relcp/private/friction.h>
 
 /* A pair may start a step with a row at its nearest points and one at each end of a shared span, or with one on
    each quarter of a torus. */
@@ -14,10 +14,23 @@ typedef struct {
   int    image[3];  /* the periods between their unwrapped positions */
   short  part[2];   /* which of their proxy spheres, or WHOLE */
   int    last_row;  /* its latest ContactRow in this step, or -1 */
+  int    traction;  /* its index among the tractions, or -1 */
   double gap;       /* at the start of the step; only a lower bound if they are far apart */
   double normal[3]; /* the latest one found */
   double force[SLOTS];
 } Pair;
+
+/* What friction did at a pair's slots in the last step. */
+typedef struct {
+  double ratio[SLOTS][3]; /* its force over the normal one */
+  double speed[SLOTS];    /* of the slip */
+} Traction;
+
+/* What identifies a pair on any rank and in any list. */
+typedef struct {
+  PetscInt64 id[2];
+  int        image[3], wall, part[2];
+} PairKey;
 
 /* Where an own body was when the list was last extended. */
 typedef struct {
@@ -25,17 +38,28 @@ typedef struct {
 } Anchor;
 
 typedef struct {
-  List    list;     /* Pair */
-  List    memories; /* what the pairs of the last list carried, sorted by key */
+  List    list;      /* Pair */
+  List    tractions; /* Traction */
+  List    memories;  /* what the pairs of the last list carried */
   Anchor *anchors;
-  bool    built, extended;
+  bool    built, extended, with_tractions, memories_sorted;
 } Pairs;
 
 /* Whether any own body is about to leave its skin, judged by its last pace. */
 bool PairsExpired(const Pairs *pairs, const Bodies *bodies);
 
-/* Empties the list. If `ranks` is set, the carried forces go to the ranks that the own bodies are going to. */
+/* Notes the pairs' forces by their bodies' ids, so that they outlast a change of the swarm. */
+PetscErrorCode PairsRemember(Pairs *pairs, const Bodies *bodies);
+
+/* Empties the list. If `ranks` is set, what was noted goes to the ranks that the swarm's points are going to. */
 PetscErrorCode PairsRetire(Pairs *pairs, Bodies *bodies, const int ranks[]);
+PetscErrorCode PairsForwardMemories(Pairs *pairs, const Bodies *bodies, const int ranks[]);
+void           PairRecall(Pairs *pairs, const Bodies *bodies, Pair *pair);
+
+/* For lists whose items have the given size and start with a PairKey. */
+PairKey        PairKeyOf(const Bodies *bodies, const Pair *pair);
+PetscErrorCode PairKeysSort(List *keyed, size_t size);
+const void    *PairKeysFind(const List *keyed, size_t size, const Bodies *bodies, const Pair *pair);
 
 /* Builds or extends the list and the ghosts until they hold every pair that can touch within the bodies' paces and
    the given motion, which is optional. Existing pairs and ghosts keep their indices. Sets `too_fast` on all ranks,
@@ -55,9 +79,10 @@ static inline void PairOffset(const Bodies *bodies, const Pair *pair, const Soli
 }
 
 typedef struct {
-  int    row, pair, slot;
-  int    previous;  /* the pair's ContactRow before this one, or -1 */
-  double arm[2][3]; /* from each centre to its surface point */
+  int    row, pair, slot; /* row is its first */
+  int    grip;            /* or -1 without friction */
+  int    previous;        /* the pair's ContactRow before this one, or -1 */
+  double arm[2][3];       /* from each centre to its surface point */
   double point[3];
 } ContactRow;
 
@@ -65,7 +90,7 @@ typedef struct {
 typedef struct {
   ContactRow contact;
   PairRow    row;
-  double     offset, force, depth, lever[2];
+  double     time, offset, force, depth, lever[2];
 } Finding;
 
 /* How fast a row's gap closes as each of its bodies gets longer. */
@@ -94,6 +119,9 @@ typedef struct {
   bool   untangling; /* cap the offsets of deep overlaps */
   bool   body_frame; /* give the torques of later poses in the start pose's body frame */
   bool   stressed_growth;
+  bool   friction;
+  bool   unstabilised; /* leave existing overlaps as they are */
+  double dt;
   double tolerance;
   double relaxation; /* the share of an existing overlap that this step removes */
 } ContactRules;
@@ -105,6 +133,7 @@ typedef struct {
   List         rows; /* ContactRow */
   List         findings[MAX_CHUNKS];
   Survey       survey;
+  Friction     friction;
   /* For stress-dependent growth. */
   List    levers;
   double *per_body, *stiffness;
@@ -119,10 +148,18 @@ PetscErrorCode ContactsFindMore(Contacts *contacts, double tolerance);
 /* Appends what the last search found. */
 PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows);
 
-/* Stores each pair's force for the next step, and each body's contact force and stress. Gives this rank's virial and
-   number of loaded rows. */
+/* Gives a contact's grip its three rows, from what a search found. */
+void ContactsFrame(const Contacts *contacts, const Finding *found, Grip *grip);
+
+/* Returns a contact's normal force, and sets its normal and its friction force on the second body. */
+double ContactForce(const Contacts *contacts, const Rows *rows, const ContactRow *contact, double normal[3],
+                    double friction[3]);
+
+/* Stores each pair's forces for the next step, each body's contact force, torque and stress, and each wall's load.
+   Gives this rank's virial and number of loaded contacts. */
 PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *virial, double *loaded);
 void           ContactsDescribe(const Contacts *contacts, const Rows *rows, int index, ReLCPContact *contact);
+int            ContactsFindRow(const Contacts *contacts, int row); /* the contact that has it, or -1 */
 PetscErrorCode ContactsDestroy(Contacts *contacts);
 
 /* The term that stress-dependent growth adds to the objective; y += its Hessian times x, where it was last evaluated;

@@ -10,9 +10,17 @@ typedef struct {
   double rotation[6];    /* symmetric */
 } Mobility;
 
+/* The motion of the fixed bodies within a range of ids. */
+typedef struct {
+  PetscInt64 first, last;
+  Course     course;
+} Convoy;
+
 typedef struct {
   ReLCPDynamics law;
   double        drag, density, gravity[3], radial_force;
+  PetscBool     move_fixed;                 /* at their own velocities */
+  List          convoys;                    /* Convoy; the last that holds a body counts */
   Vec           force, free_motion, motion; /* MOTION numbers for each own body */
   Mat           W;
   Mobility     *mobility; /* W's blocks, for the own bodies */

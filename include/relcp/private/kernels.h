@@ -3,6 +3,7 @@
 #define RELCP_KERNELS_H
 
 #include <relcp/private/dynamics.h>
+#include <relcp/private/sweeper.h>
 
 /* A column of D between two bodies: (-n, -torque[0]) on the first and (n, torque[1]) on the second. The tuned kernels
    read one number past a row, so an array of rows ends with a spare one. */
@@ -15,10 +16,43 @@ typedef struct {
   int row, a, b;
 } Link;
 
+static inline void PairRowAdd(PairRow *sum, double factor, const PairRow *row)
+{
+  AddScaled(sum->n, factor, row->n, sum->n);
+  for (int side = 0; side < 2; side++) AddScaled(sum->torque[side], factor, row->torque[side], sum->torque[side]);
+}
+
+/* How far the bodies' trial motion opens a row's gap. */
+static inline double PairRowApply(const PairRow *row, Link link, const Bodies *bodies)
+{
+  const double *a = bodies->motion[link.a], *b = link.b < 0 ? NULL : bodies->motion[link.b];
+
+  return (b ? Dot(row->n, b) + Dot(row->torque[1], b + 3) : 0) - Dot(row->n, a) - Dot(row->torque[0], a + 3);
+}
+
 /* A body's force and torque, or its motion, padded to two vectors of four. */
 typedef struct {
   double linear[4], angular[4];
 } Slot;
+
+/* A block of a Gauss-Seidel sweep, and the slots of its two bodies. */
+typedef struct {
+  SweepBlock block;
+  int        a, b;
+} PairBlock;
+
+/* A Mobility with its rotation written out, padded with zeros. */
+typedef struct {
+  double translation[4], rotation[3][4];
+} WideMobility;
+
+/* A row's gradient is base + shift x + row . slots, and the slots hold motions. */
+typedef struct {
+  const PairRow      *rows;
+  const double       *base, *shift; /* shift may be NULL */
+  const WideMobility *mobility;     /* of each slot */
+  Slot               *slots;
+} PairSweep;
 
 typedef struct {
   /* slots += D x, for the rows that the links name. The padding gets rubbish. */
@@ -27,6 +61,8 @@ typedef struct {
   void (*move)(int count, const Mobility blocks[], Slot slots[]);
   /* y = D' slots, for `count` rows in order. The padding must be zero. */
   void (*gather)(int count, const Link links[], const PairRow rows[], const Slot slots[], double y[]);
+  /* Relaxes the blocks in turn, and keeps the slots up to date. */
+  Totals (*sweep)(int count, const PairBlock blocks[], const PairSweep *sweep, const Relaxation *relaxation);
 } Kernels;
 
 extern const Kernels tuned_kernels, reference_kernels;

@@ -40,6 +40,9 @@ void JacobianMove(const Jacobian *jacobian, const Mobility blocks[]);
 PetscErrorCode JacobianAssembleTranspose(const Jacobian *jacobian, Mat *transpose);
 PetscErrorCode JacobianAssembleEntries(const Jacobian *jacobian, PetscInt local_unknowns, Mat *transpose);
 
+/* W's blocks for all bodies, ghosts included. Free `copy` afterwards. */
+PetscErrorCode JacobianShareMobility(const Jacobian *jacobian, Mat W, const Mobility **blocks, Mobility **copy);
+
 /* The diagonal of D'WD. For sparse rows only the diagonal of W counts, which is enough to scale them. */
 PetscErrorCode JacobianDiagonal(const Jacobian *jacobian, Mat W, Vec diagonal);
 
@@ -63,5 +66,8 @@ typedef struct {
 PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *jacobian, Mat W, Vec scale, Vec diagonal, Vec shift,
                               bool assembled);
 PetscErrorCode DelassusDestroy(Delassus *delassus);
+
+/* For a matrix-free A whose product is fused. */
+SweeperCreateFn DelassusCreateSweeper;
 
 #endif

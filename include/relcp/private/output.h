@@ -18,7 +18,7 @@ PetscErrorCode TrajectoryCreate(const char *path, const Bodies *bodies, PetscInt
 PetscErrorCode TrajectoryAppend(Trajectory *trajectory, const Snapshot *snapshot);
 PetscErrorCode TrajectoryDestroy(Trajectory **trajectory);
 
-typedef enum { OUTPUT_FINAL, OUTPUT_STEPS, OUTPUT_TRAJECTORY, OUTPUTS } OutputKind;
+typedef enum { OUTPUT_FINAL, OUTPUT_STEPS, OUTPUT_WALLS, OUTPUT_TRAJECTORY, OUTPUTS } OutputKind;
 typedef enum { BEFORE_STEP, AFTER_STEP, AT_END } OutputMoment;
 
 typedef struct {

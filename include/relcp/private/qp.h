@@ -33,16 +33,17 @@ typedef struct {
   Tao         tao;
   bool        own_type, help_printed;
   Vec         forces, gaps, push; /* unscaled; push = D forces */
-  Vec         x, lower, upper, linear, scale, diagonal, shift, weight, cones, gradient, candidate, best;
+  Vec         x, lower, upper, linear, scale, diagonal, shift, weight, cones, coulomb, gradient, candidate, best;
   Vec         anchor, anchor_gradient; /* the objective counts from here, which keeps its digits for line searches */
   double      unit;
   /* For the callbacks of the solve in progress. */
   const QpProblem *problem;
   double           acceptable, target, polished; /* gap errors that end a very long solve, a long one and a short one */
   double           best_residual, box;
-  double           violation_norm;  /* of the scaled linear term */
-  double           latest_residual; /* of the last gradient that the Tao asked for, or 0 */
-  bool             has_cones, has_objective;
+  double           violation_norm;     /* of the scaled linear term */
+  double           latest_residual;    /* of the last gradient that the Tao asked for, or 0 */
+  PetscInt         polish, next_check; /* iterations that aim for `polished`; and until infeasibility is looked for */
+  bool             has_cones, has_coulomb, has_objective;
 } Qp;
 
 /* Solves for the rows' forces, starting from those that they have, and for problem->motion. */
@@ -52,9 +53,12 @@ PetscErrorCode QpDestroy(Qp *qp);
 
 /* The type that a problem gets. Refuses one that the user chose and that cannot solve it. */
 PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, ReLCPSource sources, TaoType *type);
+bool           TaoTypeIsOurs(TaoType type);
+bool           TaoTypeTakesCones(TaoType type);
+bool           TaoTypeTakesCoulomb(TaoType type);
 
 /* Creates a Tao of that type from the options, without a problem. */
-PetscErrorCode QpCreateTao(Qp *qp, TaoType type, Tao *tao);
+PetscErrorCode QpCreateTao(Qp *qp, TaoType type, PetscInt64 rows, Tao *tao);
 
 /* Runs the Tao on the scaled problem. The solution is in qp->x. */
 PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unbounded, bool *out_of_iterations);

@@ -49,13 +49,14 @@ struct _p_ReLCP {
   PETSCHEADER(struct _ReLCPOps);
   void *data;           /* the type's own */
   bool  bounds_overlap; /* the type's steps end within the tolerance */
+  bool  unstabilised;   /* they leave existing overlaps and joint errors as they are */
 
   double      tolerance;
   PetscBool   tolerance_set, warm, raise_failure, print_solves, print_reason;
   PetscInt    max_recursions, max_retries;
   List        monitors, forces;
   OptionNames option_names;
-  char       *bodies_path;
+  char       *bodies_path, *walls_path;
   bool        bodies_path_loaded, generated, set_up;
 
   /* The recursion, which knows nothing of shapes. */
@@ -78,6 +79,7 @@ struct _p_ReLCP {
   bool       grew;            /* the working copy may hold stretches */
   bool       divided;         /* daughters have turned since the last step */
   double     diameter;        /* the smallest */
+  double     left_violation;  /* by the last step */
   double     relaxation_time; /* left for removing the overlap that a longer step allowed */
   double     time_error;      /* what rounding has taken from statistics.time */
 
@@ -115,6 +117,13 @@ PetscErrorCode ReLCPSetProblem(ReLCP lcp, const Bodies *bodies, Mat W, Vec free_
 PetscErrorCode ReLCPRecurse(ReLCP lcp);
 
 PetscErrorCode ReLCPEnsureSwarm(ReLCP lcp);
+PetscErrorCode ReLCPReadFrictionOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPViewFriction(ReLCP lcp, PetscViewer viewer);
+
+/* Chooses the model of friction and the Tao type, or refuses settings that do not go together. */
+PetscErrorCode ReLCPChooseSolver(ReLCP lcp, TaoType *type);
+PetscErrorCode ReLCPReadWallOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPPlanMotions(ReLCP lcp, double dt);
 PetscErrorCode ReLCPInspectContacts(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *context);
 PetscErrorCode ReLCPCoverMotion(ReLCP lcp, Vec motion);
 PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool divide);

@@ -24,6 +24,7 @@ typedef struct {
   Link           *link;
   double         *offset, *force, *compliance;
   double         *friction; /* of the first row of a cone; negative elsewhere */
+  bool           *coulomb;  /* the Tao adds Coulomb's term to the cone that starts here */
   ReLCPBlockKind *kind;
   List            entries;   /* RowEntry, in the order of the rows */
   List            handovers; /* waiting for the next solve */
@@ -47,6 +48,7 @@ struct _n_ReLCPSource {
   void *context;
   enum { SOURCE_IDLE, SOURCE_APPENDING, SOURCE_MEASURING } state;
   bool warm;
+  bool built_in;       /* its rows are pair rows */
   List blocks, memory; /* the keys of this solve's blocks; and of the last step's, with their forces */
 };
 

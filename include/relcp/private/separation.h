@@ -31,14 +31,6 @@ void SeparationInPlane(const Solid *a, const Solid *b, const double d[3], Touch 
 /* For spherocylinders that lie nearly side by side, sets the touches at both ends of their shared span. */
 bool SeparationAtSpanEnds(const Solid *a, const Solid *b, const double d[3], Touch ends[2]);
 
-/* The solid fills normal . x <= offset. The normal points into the wall. */
-typedef struct {
-  double normal[3], offset;
-} Wall;
-
-/* Sets the nearest touch, then that of a spherocylinder's other cap, or three more around a torus. Returns how many. */
-int SeparationFromWall(const Solid *a, const Wall *wall, Touch touches[MAX_TOUCHES]);
-
 /* Two solids that move at constant rates from time 0 to time 1. */
 typedef struct {
   const Solid  *start[2];

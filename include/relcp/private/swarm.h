@@ -10,8 +10,9 @@
 typedef struct {
   int         count;
   PetscInt64 *id, *parent;
-  PetscInt   *shape, *fixed, (*image)[3];
-  double     *mass, (*size)[3], (*x)[3], (*q)[4], (*v)[3], (*w)[3], (*force)[3], (*contact_force)[3], (*stress)[9];
+  PetscInt   *shape, *fixed, *material, (*image)[3];
+  double *mass, (*size)[3], (*x)[3], (*q)[4], (*v)[3], (*w)[3], (*force)[3], (*contact_force)[3], (*contact_torque)[3],
+      (*stress)[9];
 } Fields;
 
 PetscErrorCode FieldsGet(DM swarm, Fields *fields);
@@ -45,6 +46,14 @@ PetscErrorCode SwarmSortForLocality(DM swarm, double *stride);
 typedef struct {
   PetscInt64 id, place;
 } PlacedId;
+
+/* The local ids in rising order, each with its point. Free them with PetscFree(). */
+PetscErrorCode  SwarmSortedIds(DM swarm, int *count, PlacedId **ids);
+void            SortIds(int count, PlacedId ids[]);
+const PlacedId *FindId(int count, const PlacedId sorted[], PetscInt64 id); /* or NULL */
+
+/* The rank that looks after an id, whichever rank has the body. */
+int IdHome(PetscInt64 id, int ranks);
 
 /* Finds the first place, over all ranks, that repeats an id. */
 PetscErrorCode FindRepeatedId(MPI_Comm comm, int count, const PlacedId ids[], PetscBool *found, PlacedId *first,

@@ -21,7 +21,7 @@ typedef struct {
   const double *last; /* x before the sweep and its momentum */
   double        omega, lambda;
   bool          backward;
-  Totals        parts[MAX_CHUNKS];
+  Totals       *parts; /* one for each chunk */
 } Relaxation;
 
 /* The sums of a sweep. Its max[0] estimates the residual. */

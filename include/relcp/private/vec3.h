@@ -166,6 +166,29 @@ static inline void QuatTurn(const double q[4], const double turn[3], double out[
   QuatNormalize(out);
 }
 
+/* out = a b, or a's inverse times b if `inverse` is -1 and not 1. */
+static inline void QuatMultiply(const double a[4], double inverse, const double b[4], double out[4])
+{
+  const double w = a[0] * b[0] - inverse * Dot(a + 1, b + 1);
+  double       across[3];
+
+  Cross(a + 1, b + 1, across);
+  for (int k = 0; k < 3; k++) across[k] = a[0] * b[k + 1] + inverse * (b[0] * a[k + 1] + across[k]);
+  out[0] = w;
+  Copy(across, out + 1);
+}
+
+/* The shortest world-frame rotation vector that turns one orientation into another. */
+static inline void QuatBetween(const double from[4], const double to[4], double turn[3])
+{
+  double change[4];
+
+  QuatMultiply(to, 1, (double[4]){from[0], -from[1], -from[2], -from[3]}, change);
+  const double sine = Norm(change + 1);
+
+  Scale(sine > 0 ? copysign(2 * atan2(sine, fabs(change[0])) / sine, change[0]) : 0, change + 1, turn);
+}
+
 /* An orientation whose z axis is the given unit vector. */
 static inline void QuatAlong(const double axis[3], double q[4])
 {

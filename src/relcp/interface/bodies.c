@@ -83,6 +83,7 @@ PetscErrorCode ReLCPAddBodies(ReLCP lcp, PetscInt count, const ReLCPBody bodies[
   PetscCheck(count >= 0 && (bodies || !count), PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
              "Cannot add %" PetscInt_FMT " bodies from %p", count, (const void *)bodies);
   PetscCall(ReLCPEnsureSwarm(lcp));
+  PetscCall(PairsRemember(&lcp->contacts.pairs, &lcp->bodies));
   PetscCall(SwarmGrow(lcp->bodies.swarm, (int)count, &first));
   PetscCall(FieldsGet(lcp->bodies.swarm, &fields));
   for (int i = 0; i < count; i++) FieldsWrite(&fields, first + i, &bodies[i]);

@@ -24,6 +24,7 @@ static void NamePair(const PetscInt64 id[2], int wall, char text[NAME_SIZE])
   if (wall < 0)
     snprintf(text, NAME_SIZE, "bodies %lld and %lld", (long long)PetscMin(id[0], id[1]),
              (long long)PetscMax(id[0], id[1]));
+  else if (wall >= BOX_SIDES) snprintf(text, NAME_SIZE, "body %lld and wall %d", (long long)id[0], wall);
   else
     snprintf(text, NAME_SIZE, "body %lld and the %s %c wall", (long long)id[0], wall % 2 ? "upper" : "lower",
              "xyz"[wall / 2]);
@@ -31,15 +32,13 @@ static void NamePair(const PetscInt64 id[2], int wall, char text[NAME_SIZE])
 
 void ReLCPNameRow(ReLCP lcp, int row, char text[NAME_SIZE])
 {
-  const ContactRow *rows = lcp->contacts.rows.items;
-  ReLCPContact      contact;
+  const int    index = ContactsFindRow(&lcp->contacts, row);
+  ReLCPContact contact;
 
   snprintf(text, NAME_SIZE, "row %d of an application's source", row);
-  for (int k = 0; k < lcp->contacts.rows.count; k++) {
-    if (rows[k].row != row) continue;
-    ContactsDescribe(&lcp->contacts, &lcp->qp.jacobian.rows, k, &contact);
-    NamePair(contact.id, (int)contact.wall, text);
-  }
+  if (index < 0) return;
+  ContactsDescribe(&lcp->contacts, &lcp->qp.jacobian.rows, index, &contact);
+  NamePair(contact.id, (int)contact.wall, text);
 }
 
 PetscErrorCode ReLCPFailOnOverlap(ReLCP lcp, ReLCPConvergedReason reason, const char *circumstance)

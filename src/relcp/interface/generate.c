@@ -15,12 +15,14 @@ static PetscErrorCode RemoveOverlaps(ReLCP lcp, const Plan *plan)
     if (box.boundary[k] == RELCP_BOUNDARY_NONE &&
         box.bounds[2 * k + 1] - box.bounds[2 * k] > 4 * SolidOuterRadius(&model))
       bodies->box.boundary[k] = RELCP_BOUNDARY_WALL;
+  PetscCall(BoxPlaceWalls(&bodies->box, &bodies->walls));
   bodies->proxies = 0;
   PetscCall(ReLCPRefreshBodies(lcp, false));
   PetscCall(ReLCPSetProblem(lcp, bodies, lcp->dynamics.W, lcp->dynamics.free_motion, lcp->dynamics.motion));
   lcp->reason = RELCP_CONVERGED_ITERATING;
   PetscCall(ReLCPUntangle(lcp, lcp->diameter, 1e-4 * lcp->tolerance));
   bodies->box = box;
+  PetscCall(BoxPlaceWalls(&bodies->box, &bodies->walls));
   bodies->proxies = proxies;
   lcp->unchecked = true;
   PetscCheck(lcp->reason >= 0, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,

@@ -31,7 +31,10 @@ PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
   lcp->bodies.last_id = -1;
   lcp->growth.division_turn = 0.01;
   lcp->adapt = (Adaptation){.motion = 0.1, .recursions = 6};
+  lcp->contacts.friction = (Friction){.wanted = RELCP_FRICTION_DEFAULT, .directions = 8};
+  PetscCall(BoxPlaceWalls(&lcp->bodies.box, &lcp->bodies.walls));
   PetscCall(ReLCPAddSource(lcp, ReLCPInspectContacts, lcp, NULL));
+  for (ReLCPSource source = lcp->sources; source; source = source->next) source->built_in = true;
   PetscCall(ReLCPSetType(lcp, RELCPRECURSIVE));
   *created = lcp;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -60,7 +63,7 @@ PetscErrorCode ReLCPSetType(ReLCP lcp, ReLCPType type)
   PetscTryTypeMethod(lcp, destroy);
   *lcp->ops = (struct _ReLCPOps){0};
   lcp->data = NULL;
-  lcp->bounds_overlap = false;
+  lcp->bounds_overlap = lcp->unstabilised = false;
   PetscCall(PetscObjectChangeTypeName((PetscObject)lcp, type));
   PetscCall(create(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -91,7 +94,8 @@ PetscErrorCode ReLCPSetUp(ReLCP lcp)
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   if (lcp->set_up) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(QpChooseTaoType(&lcp->qp, false, lcp->sources, &(TaoType){NULL}));
+  PetscCall(ReLCPChooseSolver(lcp, &(TaoType){NULL}));
+  PetscCall(ReLCPPlanMotions(lcp, 0));
   PetscCall(OutputCheck(&lcp->output, lcp->bodies_path));
   PetscCall(ReLCPEnsureSwarm(lcp));
   PetscCall(ReLCPRefreshBodies(lcp, false));
@@ -129,6 +133,8 @@ PetscErrorCode ReLCPDestroy(ReLCP *destroyed)
   ListFree(&lcp->monitors);
   ListFree(&lcp->forces);
   PetscCall(PetscFree(lcp->bodies_path));
+  PetscCall(PetscFree(lcp->walls_path));
+  ListFree(&lcp->dynamics.convoys);
   PetscCall(PetscHeaderDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

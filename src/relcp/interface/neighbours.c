@@ -13,15 +13,14 @@ static PetscErrorCode Adopt(ReLCP lcp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* `carry` needs each body of the working copy to be at its old point of the swarm. */
-static PetscErrorCode Rebuild(ReLCP lcp, bool carry)
+static PetscErrorCode Rebuild(ReLCP lcp)
 {
   int *ranks;
 
   PetscFunctionBegin;
   PetscCall(PetscLogEventBegin(relcp_events.migrate, 0, 0, 0, 0));
   PetscCall(BodiesAssignRanks(&lcp->bodies, &ranks));
-  PetscCall(PairsRetire(&lcp->contacts.pairs, &lcp->bodies, carry ? ranks : NULL));
+  PetscCall(PairsRetire(&lcp->contacts.pairs, &lcp->bodies, ranks));
   PetscCall(BodiesMigrate(&lcp->bodies, ranks));
   PetscCall(PetscFree(ranks));
   PetscCall(DynamicsResize(&lcp->dynamics, &lcp->bodies));
@@ -55,13 +54,15 @@ PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool divide)
 
   if (changed) {
     PetscCall(Adopt(lcp));
-    PetscCall(Rebuild(lcp, false));
+    PetscCall(Rebuild(lcp));
   }
   if (divide) PetscCall(GrowthDivide(&lcp->growth, lcp, bodies, &divisions));
   lcp->statistics.bodies += divisions;
   lcp->divided = lcp->divided || divisions;
   if (divisions && lcp->growth.division) PetscCall(Adopt(lcp));
-  if (divisions || (!changed && anywhere[1] > 0)) PetscCall(Rebuild(lcp, true));
+  if (!divisions && (changed || anywhere[1] == 0)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PairsRemember(&lcp->contacts.pairs, bodies));
+  PetscCall(Rebuild(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -87,10 +88,12 @@ static PetscErrorCode FindMore(ReLCP lcp, bool *needed)
 {
   /* The margin covers the rounding in any other program's measure of the same overlap. */
   const double limit = lcp->tolerance * (1 - 1e-7);
+  /* Friction leaves some overlap in place, beside the error of the solve. */
+  const double nearly = lcp->contacts.rules.friction ? 0.8 : 0.6;
 
   PetscFunctionBegin;
   /* The error of another solve would push pairs that are nearly over the limit beyond it, so they get rows now. */
-  PetscCall(ContactsFindMore(&lcp->contacts, lcp->warm ? 0.6 * limit : limit));
+  PetscCall(ContactsFindMore(&lcp->contacts, (lcp->warm ? nearly : 1) * limit));
   *needed = lcp->contacts.survey.worst.depth > limit;
   PetscCall(Anywhere(ReLCPComm(lcp), needed));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -48,7 +48,7 @@ static PetscErrorCode ReadSolverOptions(ReLCP lcp, Options o)
   static const char *const operators[] = {"matfree", "aij", "reference", NULL};
   int                      chosen = lcp->qp.assembled ? 1 : lcp->qp.jacobian.kernels == &reference_kernels ? 2 : 0;
   char                    *type = NULL;
-  PetscBool                set;
+  PetscBool                set, stabilised;
 
   PetscFunctionBegin;
   PetscCall(OptionType(o, "-relcp_type", "Type of recursion", relcp_types, ((PetscObject)lcp)->type_name, &type));
@@ -72,6 +72,12 @@ static PetscErrorCode ReadSolverOptions(ReLCP lcp, Options o)
                        &lcp->qp.tao_type));
   PetscCall(OptionBool(o, "-relcp_monitor", "Print a line for each solve", &lcp->print_solves));
   PetscCall(OptionBool(o, "-relcp_converged_reason", "Print why each attempt at a step ended", &lcp->print_reason));
+  stabilised = lcp->unstabilised ? PETSC_FALSE : PETSC_TRUE;
+  PetscCall(
+      OptionBool(o, "-relcp_single_stabilised", "One LCP a step also corrects the errors that it finds", &stabilised));
+  PetscCheck(stabilised || !lcp->bounds_overlap, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+             "-relcp_single_stabilised: false needs -relcp_type single");
+  PetscCall(ReLCPSingleSetStabilised(lcp, stabilised));
   /* A study may switch the type and leave this option in place. */
   OptionDeclare(o, "-relcp_multisphere_count");
   PetscTryTypeMethod(lcp, setfromoptions, o);
@@ -151,6 +157,8 @@ static PetscErrorCode ReadFileOptions(ReLCP lcp, Options o)
   PetscCall(OptionString(o, "-relcp_final", "Write the last state to this CSV table", &output->path[OUTPUT_FINAL]));
   PetscCall(
       OptionString(o, "-relcp_stats", "Write a row for each step to this CSV table", &output->path[OUTPUT_STEPS]));
+  PetscCall(OptionString(o, "-relcp_wall_forces", "Write a row for each wall and step to this CSV table",
+                         &output->path[OUTPUT_WALLS]));
   PetscCall(OptionString(o, "-relcp_trajectory", "Write frames to this .vtkhdf or .h5 file",
                          &output->path[OUTPUT_TRAJECTORY]));
   PetscCall(OptionInt(o, "-relcp_trajectory_interval", "Steps between frames", 1, PETSC_MAX_INT, &output->interval));
@@ -170,8 +178,8 @@ static PetscErrorCode ReadTaoOptions(ReLCP lcp, Options o)
 
   PetscFunctionBegin;
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(common); k++) OptionDeclare(o, common[k]);
-  PetscCall(QpChooseTaoType(&lcp->qp, false, lcp->sources, &type));
-  PetscCall(QpCreateTao(&lcp->qp, type, &tao));
+  PetscCall(ReLCPChooseSolver(lcp, &type));
+  PetscCall(QpCreateTao(&lcp->qp, type, 0, &tao));
   PetscCall(TaoDestroy(&tao));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -198,6 +206,8 @@ PetscErrorCode ReLCPSetFromOptions(ReLCP lcp)
   PetscCall(ReLCPReadAdaptOptions(lcp, o));
   PetscCall(ReLCPReadRecipeOptions(lcp, o));
   PetscCall(ReadBoxOptions(lcp, o));
+  PetscCall(ReLCPReadWallOptions(lcp, o));
+  PetscCall(ReLCPReadFrictionOptions(lcp, o));
   OptionDeclare(o, "-relcp_view");
   PetscCall(PetscOptionsName("-relcp_view", "Describe the solver at the end of the run", "ReLCPView",
                              &(PetscBool){PETSC_FALSE}));

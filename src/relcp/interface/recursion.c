@@ -66,21 +66,52 @@ static PetscErrorCode FailInQp(ReLCP lcp, const QpResult *result)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Sets `settled` unless the friction's rows have changed, so that they need another solve. */
+static PetscErrorCode RefineFriction(ReLCP lcp, int round, double residual, bool *settled)
+{
+  /* The first rounds aim for the accuracy that the last solve happened to reach, which is rounding in a small scene. */
+  enum { EAGER_ROUNDS = 8, PATIENT_ROUNDS = 40, MOST_ROUNDS = 400 };
+  const double accuracy = lcp->problem.accuracy;
+  const double enough = round < EAGER_ROUNDS     ? Clamp(2 * residual, 1e-5 * accuracy, accuracy / 2)
+                        : round < PATIENT_ROUNDS ? accuracy / 2
+                                                 : accuracy;
+  char         detail[MESSAGE_SIZE];
+  double       error;
+
+  PetscFunctionBegin;
+  PetscCall(BodiesSetMotions(&lcp->bodies, lcp->problem.motion));
+  PetscCall(FrictionRefine(&lcp->contacts.friction, &lcp->bodies, &lcp->qp.jacobian.rows, round, enough, &error));
+  *settled = error <= enough;
+  if (*settled || round < MOST_ROUNDS) PetscFunctionReturn(PETSC_SUCCESS);
+  snprintf(detail, sizeof(detail), "friction is still off by a gap of %.7g after %d solves", error, round + 1);
+  PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_MAX_IT, detail));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode ReLCPSolveRows(ReLCP lcp)
 {
+  const bool refines =
+      lcp->problem.bodies && lcp->contacts.rules.friction && FrictionNeedsRefining(&lcp->contacts.friction);
   Progress *progress = &lcp->progress;
-  QpResult  result;
+  bool      settled = false;
 
   PetscFunctionBegin;
   lcp->problem.accuracy = lcp->relaxation * lcp->tolerance / 2;
   lcp->problem.stuck_accuracy = lcp->tolerance;
-  PetscCall(QpSolve(&lcp->qp, &lcp->problem, &result));
   progress->solves++;
-  lcp->statistics.recursions++;
-  progress->rows = result.rows;
-  progress->iterations = result.iterations;
-  lcp->statistics.qp_iterations += result.iterations;
-  if (result.outcome != QP_SOLVED) PetscCall(FailInQp(lcp, &result));
+  progress->iterations = 0;
+  for (int round = 0; !settled && lcp->reason >= 0; round++) {
+    QpResult result;
+
+    PetscCall(QpSolve(&lcp->qp, &lcp->problem, &result));
+    lcp->statistics.recursions++;
+    lcp->statistics.qp_iterations += result.iterations;
+    progress->rows = result.rows;
+    progress->iterations += result.iterations;
+    if (result.outcome != QP_SOLVED) PetscCall(FailInQp(lcp, &result));
+    else if (refines) PetscCall(RefineFriction(lcp, round, result.residual, &settled));
+    else settled = true;
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

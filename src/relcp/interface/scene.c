@@ -33,6 +33,7 @@ PetscErrorCode ReLCPSetBox(ReLCP lcp, const PetscReal bounds[6], const ReLCPBoun
   PetscFunctionBegin;
   PetscCall(CheckNotSetUp(lcp, "The box"));
   PetscCall(BoxSet(ReLCPComm(lcp), &lcp->bodies.box, bounds, boundary));
+  PetscCall(BoxPlaceWalls(&lcp->bodies.box, &lcp->bodies.walls));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -15,6 +15,7 @@ static PetscErrorCode FindFreeMotion(ReLCP lcp)
   if (ReLCPGrows(lcp) || lcp->grew)
     PetscCall(GrowthSetStretches(&lcp->growth, lcp, &lcp->bodies, lcp->statistics.time, lcp->dt));
   lcp->grew = ReLCPGrows(lcp);
+  PetscCall(ReLCPPlanMotions(lcp, lcp->dt));
   PetscCall(DynamicsForces(dynamics, &lcp->bodies));
   for (int k = 0; k < lcp->forces.count; k++)
     PetscCall(forces[k].function(lcp, lcp->statistics.time, lcp->bodies.swarm, dynamics->force, forces[k].context));
@@ -51,6 +52,9 @@ static PetscErrorCode Prepare(ReLCP lcp, bool divide, double *overlap)
                                        .last_solve = !lcp->bounds_overlap,
                                        .body_frame = dynamics->law == RELCP_INERTIAL,
                                        .stressed_growth = lcp->growth.sensitivity > 0,
+                                       .friction = FrictionIsOn(&lcp->contacts.friction),
+                                       .unstabilised = lcp->unstabilised,
+                                       .dt = lcp->dt,
                                        .tolerance = lcp->tolerance,
                                        .relaxation = lcp->relaxation};
   PetscCall(ContactsFindFirst(&lcp->contacts));
@@ -77,6 +81,8 @@ static PetscErrorCode Commit(ReLCP lcp)
   }
   PetscCall(DynamicsStoreVelocities(&lcp->dynamics, &lcp->bodies, lcp->dt));
   BodiesAccept(&lcp->bodies);
+  WallsAccept(&lcp->bodies.walls, lcp->dt / lcp->statistics.dt);
+  lcp->left_violation = lcp->progress.violation;
   PetscCall(BodiesStore(&lcp->bodies));
   lcp->unsettled = lcp->divided = false;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -88,8 +94,11 @@ static double AllowedOverlap(ReLCP lcp, double *goal)
   /* An inertial body would keep the speed at which a step removes an overlap, so it must start with next to none. */
   const bool inertial = lcp->dynamics.law == RELCP_INERTIAL;
 
+  /* What the last step left is no reason to disturb a whole heap when a body is added to it or taken from it. */
+  const double left = lcp->left_violation * (1 + 1e-6);
+
   *goal = (inertial ? 1e-4 : 0.5) * lcp->tolerance;
-  if (inertial && lcp->unsettled) return *goal;
+  if (inertial && lcp->unsettled) return Max(*goal, lcp->bounds_overlap ? Min(left, lcp->tolerance) : left);
   /* Daughters made of spheres have those where their mother had gaps. */
   if (!lcp->unsettled && !lcp->bounds_overlap && !(lcp->divided && lcp->bodies.proxies)) return INFINITY;
   /* The turn of a daughter is a small motion like any other of an overdamped step. */
@@ -170,6 +179,8 @@ PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
              "The time step (-ts_dt) must be positive and finite, not %.7g", dt);
   PetscCall(ReLCPSetUp(lcp));
   PetscCall(Record(lcp, BEFORE_STEP));
+  PetscCall(ReLCPChooseSolver(lcp, &(TaoType){NULL}));
+  WallsClearLoads(&lcp->bodies.walls);
   *statistics = (ReLCPStatistics){.step = statistics->step, .time = start, .dt = dt, .bodies = statistics->bodies};
   PetscCall(PetscTime(&began));
   PetscCall(PetscLogEventBegin(relcp_events.step, 0, 0, 0, 0));

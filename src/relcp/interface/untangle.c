@@ -106,6 +106,7 @@ PetscErrorCode ReLCPUntangle(ReLCP lcp, double depth, double goal)
   PetscFunctionBegin;
   PetscCall(PetscLogEventBegin(relcp_events.untangle, 0, 0, 0, 0));
   lcp->contacts.rules = (ContactRules){.warm = true, .untangling = true, .tolerance = lcp->tolerance, .relaxation = 1};
+  PetscCall(ReLCPPlanMotions(lcp, 0));
   for (int pass = 0, idle = 0, shakes = 0;; pass++) {
     PetscCall(Measure(lcp, tangle.depth, &tangle));
     if (lcp->print_solves)

@@ -20,6 +20,15 @@ static PetscErrorCode ViewScene(ReLCP lcp, PetscViewer viewer)
     if (box->boundary[k] != RELCP_BOUNDARY_NONE)
       PetscCall(PetscViewerASCIIPrintf(viewer, "%c: %s from %.7g to %.7g\n", "xyz"[k], boundary_names[box->boundary[k]],
                                        box -> bounds[2 * k], box -> bounds[2 * k + 1]));
+  for (int j = -1 - BOX_SIDES; j >= -lcp->bodies.walls.count; j--) {
+    const Wall *wall = WallOf(&lcp->bodies, j);
+
+    if (wall->present)
+      PetscCall(PetscViewerASCIIPrintf(viewer, "wall %d: a %s%s of material %d\n", -1 - j,
+                                       wall->course.moves ? "moving " : "", wall_shape_names[wall->surface.shape],
+                                       wall->material));
+  }
+  PetscCall(ReLCPViewFriction(lcp, viewer));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -34,15 +43,15 @@ static PetscErrorCode ViewScene(ReLCP lcp, PetscViewer viewer)
 PetscErrorCode ReLCPView(ReLCP lcp, PetscViewer viewer)
 {
   PetscBool ascii;
+  TaoType   tao_type;
 
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   if (!viewer) PetscCall(PetscViewerASCIIGetStdout(ReLCPComm(lcp), &viewer));
   PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &ascii));
   PetscCheck(ascii, ReLCPComm(lcp), PETSC_ERR_SUP, "A ReLCP can be viewed only as ASCII text");
-  const char *tao_type = lcp->qp.tao        ? ((PetscObject)lcp->qp.tao)->type_name
-                         : lcp->qp.tao_type ? lcp->qp.tao_type
-                                            : TAOPROJCG;
+  PetscCall(ReLCPChooseSolver(lcp, &tao_type));
+  if (lcp->qp.tao) tao_type = ((PetscObject)lcp->qp.tao)->type_name;
 
   PetscCall(PetscObjectPrintClassNamePrefixType((PetscObject)lcp, viewer));
   PetscCall(PetscViewerASCIIPushTab(viewer));
@@ -144,7 +153,7 @@ PetscErrorCode ReLCPGetForces(ReLCP lcp, Vec *forces)
 }
 
 /*@
-  ReLCPGetContactCount - Gets the number of contact rows that this rank held in the last step, loaded or not
+  ReLCPGetContactCount - Gets the number of contact points that this rank held in the last step, loaded or not
 
   Not Collective
 

@@ -3,9 +3,9 @@
 
 static PetscErrorCode ForEachRowVec(Qp *qp, PetscErrorCode (*act)(Qp *, Vec *))
 {
-  Vec *vecs[] = {&qp->forces,    &qp->gaps,     &qp->x,      &qp->lower,          &qp->upper, &qp->linear,
-                 &qp->scale,     &qp->diagonal, &qp->shift,  &qp->weight,         &qp->cones, &qp->gradient,
-                 &qp->candidate, &qp->best,     &qp->anchor, &qp->anchor_gradient};
+  Vec *vecs[] = {&qp->forces,   &qp->gaps,      &qp->x,     &qp->lower,  &qp->upper,          &qp->linear,
+                 &qp->scale,    &qp->diagonal,  &qp->shift, &qp->weight, &qp->cones,          &qp->coulomb,
+                 &qp->gradient, &qp->candidate, &qp->best,  &qp->anchor, &qp->anchor_gradient};
 
   PetscFunctionBegin;
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(vecs); k++) PetscCall(act(qp, vecs[k]));
@@ -107,35 +107,39 @@ static double Violation(const Rows *rows, int r, double gap)
 static PetscErrorCode ChooseScales(Qp *qp)
 {
   Rows   *rows = &qp->jacobian.rows;
-  double *diagonal, *scale, *shift, *cones;
+  double *diagonal, *scale, *shift, *cones, *coulomb;
 
   PetscFunctionBegin;
   PetscCall(JacobianDiagonal(&qp->jacobian, qp->problem->W, qp->diagonal));
-  Vec      vecs[] = {qp->diagonal, qp->scale, qp->shift, qp->cones};
-  double **arrays[] = {&diagonal, &scale, &shift, &cones};
+  Vec      vecs[] = {qp->diagonal, qp->scale, qp->shift, qp->cones, qp->coulomb};
+  double **arrays[] = {&diagonal, &scale, &shift, &cones, &coulomb};
 
-  for (int k = 0; k < 4; k++) PetscCall(VecGetArray(vecs[k], arrays[k]));
+  for (int k = 0; k < 5; k++) PetscCall(VecGetArray(vecs[k], arrays[k]));
   for (int r = 0, size; r < rows->count; r += size) {
-    double largest = 0;
+    double largest[2] = {0};
 
-    /* The rows of a cone share one scale, or it would not stay a cone. */
+    /* The last two rows of a cone share one scale, or it would not stay round. */
     size = rows->friction[r] >= 0 ? 3 : 1;
     for (int k = r; k < r + size; k++) {
       rows->compliance[k] += qp->problem->softness * diagonal[k];
-      largest = Max(largest, diagonal[k] + rows->compliance[k]);
+      largest[k > r] = Max(largest[k > r], diagonal[k] + rows->compliance[k]);
     }
     for (int k = r; k < r + size; k++) {
-      scale[k] = largest > 0 ? 1 / sqrt(largest) : 0;
+      const double own = largest[k > r] > 0 ? largest[k > r] : largest[k == r];
+
+      scale[k] = own > 0 ? 1 / sqrt(own) : 0;
       diagonal[k] *= scale[k] * scale[k];
-      shift[k] = largest > 0 ? rows->compliance[k] / largest : 1;
+      shift[k] = own > 0 ? rows->compliance[k] / own : 1;
       cones[k] = rows->friction[k];
+      coulomb[k] = rows->coulomb[k];
     }
+    if (size == 3 && scale[r] > 0) cones[r] *= scale[r] / scale[r + 1];
   }
-  for (int k = 0; k < 4; k++) PetscCall(VecRestoreArray(vecs[k], arrays[k]));
+  for (int k = 0; k < 5; k++) PetscCall(VecRestoreArray(vecs[k], arrays[k]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-enum { LARGEST_VIOLATION, LARGEST_SCALED, ANY_CONE, ANY_NOT_FINITE, SURVEYED };
+enum { LARGEST_VIOLATION, LARGEST_SCALED, ANY_CONE, ANY_COULOMB, ANY_NOT_FINITE, SURVEYED };
 
 /* Chooses the unit, and sets x from the rows' forces and the linear term from the gaps of the free motion. */
 static PetscErrorCode ScaleVectors(Qp *qp, double survey[SURVEYED])
@@ -160,6 +164,7 @@ static PetscErrorCode ScaleVectors(Qp *qp, double survey[SURVEYED])
     survey[LARGEST_VIOLATION] = Max(survey[LARGEST_VIOLATION], violation);
     survey[LARGEST_SCALED] = Max(survey[LARGEST_SCALED], Max(violation * scale[r], fabs(x[r])));
     survey[ANY_CONE] += rows->friction[r] >= 0;
+    survey[ANY_COULOMB] += rows->coulomb[r];
     survey[ANY_NOT_FINITE] += !isfinite(gaps[r] + scale[r]);
     squares += violation * violation * scale[r] * scale[r];
   }
@@ -168,6 +173,7 @@ static PetscErrorCode ScaleVectors(Qp *qp, double survey[SURVEYED])
   qp->unit = survey[LARGEST_SCALED] > 0 ? survey[LARGEST_SCALED] : 1;
   qp->violation_norm = sqrt(squares) / qp->unit;
   qp->has_cones = survey[ANY_CONE] > 0;
+  qp->has_coulomb = survey[ANY_COULOMB] > 0;
   for (int r = 0; r < rows->count; r++) {
     x[r] /= qp->unit;
     linear[r] = scale[r] > 0 ? linear[r] * scale[r] / qp->unit : rows->kind[r] == RELCP_BLOCK_UNILATERAL;

@@ -1,70 +1,36 @@
-/* The Tao of the scaled QP: its type, its callbacks, and when it may stop. */
+/* The Tao of the scaled QP: its callbacks, and when it may stop. */
 #include <relcp/private/qp.h>
 
 /* Small problems reach rounding within a few iterations, so every solve that is not there yet gets that many.
-   Accuracy beyond the promised one is worth only so much more. */
-enum { POLISH_ITERATIONS = 10, PATIENCE = 1000, INFEASIBILITY_INTERVAL = 256 };
+   The solvers for cones take longer, and get up to POLISH_ROWS updates of a row. Accuracy beyond the promised one is
+   worth only so much more. */
+enum { POLISH_ITERATIONS = 10, POLISH_ROWS = 6000, PATIENCE = 1000, INFEASIBILITY_INTERVAL = 256 };
 
 /* BQPIP starts midway between its bounds, and takes 1e20 for an open one. It is faster and far more reliable within
    this box. A solution on the box's side is not accepted, and the next round is scaled for it. */
 static const double interior_box = 1e3;
 
-static bool IsOneOf(const char *type, const char *const names[])
-{
-  for (; *names; names++)
-    if (!strcmp(type, *names)) return true;
-  return false;
-}
-
-PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, ReLCPSource sources, TaoType *type)
-{
-  static const char *const unsuitable[] = {"lmvm",     "nls",   "ntr",  "ntl",   "cg",     "owlqn", "bmrm",  "nm",
-                                           "pounders", "brgn",  "lcl",  "ssils", "ssfls",  "asils", "asfls", "ipm",
-                                           "pdipm",    "shell", "admm", "almm",  "python", NULL};
-  static const char *const first_order[] = {TAOBBPGD, TAOBLMVM, TAOBQNLS, TAOBNCG, NULL};
-  const MPI_Comm           comm = PetscObjectComm(qp->owner);
-
-  bool objective = false, curved = true;
-
-  PetscFunctionBegin;
-  for (ReLCPSource source = sources; source; source = source->next)
-    if (source->objective) objective = true, curved = curved && source->curvature;
-  *type = qp->tao_type ? qp->tao_type : cones || !curved ? TAOBBPGD : TAOPROJCG;
-  PetscCheck(!IsOneOf(*type, unsuitable), comm, PETSC_ERR_USER_INPUT,
-             "-relcp_tao_type: '%s' is not a bound-constrained minimiser; use " TAOPROJCG ", bbpgd, blmvm or bqpip",
-             *type);
-  PetscCheck(!cones || !strcmp(*type, TAOBBPGD), comm, PETSC_ERR_USER_INPUT,
-             "-relcp_tao_type: '%s' cannot solve cones; use bbpgd", *type);
-  PetscCheck(
-      !objective || IsOneOf(*type, first_order) || (curved && !strcmp(*type, TAOPROJCG)), comm, PETSC_ERR_USER_INPUT,
-      "-relcp_tao_type: '%s' cannot take stress-dependent growth or a source's objective term; use bbpgd or blmvm",
-      *type);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode QpLocalResidual(const Qp *qp, Vec solution, Vec gradient, double *residual, int *row)
 {
-  const Rows   *rows = &qp->jacobian.rows;
-  const double *x, *g, *weight;
+  const Rows    *rows = &qp->jacobian.rows;
+  const double  *x, *g, *weight, *cones;
+  Vec            vecs[] = {solution, gradient, qp->weight, qp->cones};
+  const double **arrays[] = {&x, &g, &weight, &cones};
 
   PetscFunctionBegin;
   *residual = 0;
   *row = -1;
-  PetscCall(VecGetArrayRead(solution, &x));
-  PetscCall(VecGetArrayRead(gradient, &g));
-  PetscCall(VecGetArrayRead(qp->weight, &weight));
-  for (int r = 0; r < rows->count; r += rows->friction[r] < 0 ? 1 : 3) {
+  for (int k = 0; k < 4; k++) PetscCall(VecGetArrayRead(vecs[k], arrays[k]));
+  for (int r = 0; r < rows->count; r += cones[r] < 0 ? 1 : 3) {
     const bool resting = rows->kind[r] == RELCP_BLOCK_UNILATERAL && x[r] <= 0;
-    double     own = rows->friction[r] >= 0 ? ConeResidual(rows->friction[r], false, x + r, g + r, (double[3]){1, 1, 1})
-                     : resting && g[r] > 0  ? 0
-                                            : fabs(g[r]);
+    double     own = cones[r] >= 0         ? ConeResidual(cones[r], rows->coulomb[r], x + r, g + r, weight + r)
+                     : resting && g[r] > 0 ? 0
+                                           : fabs(g[r]) * weight[r];
 
-    own = isfinite(own + x[r]) ? own * weight[r] : INFINITY;
+    if (!isfinite(own + x[r])) own = INFINITY;
     if (own > *residual) *residual = own, *row = r;
   }
-  PetscCall(VecRestoreArrayRead(qp->weight, &weight));
-  PetscCall(VecRestoreArrayRead(gradient, &g));
-  PetscCall(VecRestoreArrayRead(solution, &x));
+  for (int k = 0; k < 4; k++) PetscCall(VecRestoreArrayRead(vecs[k], arrays[k]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -212,9 +178,7 @@ static PetscErrorCode ConvergenceTest(Tao tao, void *context)
 {
   Qp            *qp = context;
   const PetscInt iteration = tao->niter;
-  const double   enough = iteration < POLISH_ITERATIONS ? qp->polished
-                          : iteration < PATIENCE        ? qp->target
-                                                        : qp->acceptable;
+  const double   enough = iteration < qp->polish ? qp->polished : iteration < PATIENCE ? qp->target : qp->acceptable;
   double         residual = qp->own_type ? tao->residual : qp->latest_residual, largest = 0;
   bool           infeasible = false;
 
@@ -226,8 +190,12 @@ static PetscErrorCode ConvergenceTest(Tao tao, void *context)
     qp->best_residual = residual;
     PetscCall(VecCopy(qp->own_type ? qp->x : qp->candidate, qp->best));
   }
-  if (iteration % INFEASIBILITY_INTERVAL == INFEASIBILITY_INTERVAL - 1)
+  if (iteration >= qp->next_check) {
     PetscCall(QpLooksInfeasible(qp, 1e6, &infeasible));
+    qp->next_check += INFEASIBILITY_INTERVAL;
+  }
+  /* This tells pgs when to ask again. */
+  if (qp->own_type) tao->gatol = enough;
   if (qp->box < PETSC_INFINITY && iteration >= POLISH_ITERATIONS) PetscCall(VecNorm(qp->x, NORM_INFINITY, &largest));
   if (qp->best_residual <= enough) tao->reason = TAO_CONVERGED_USER;
   else if (largest > 0.999 * qp->box) tao->reason = TAO_DIVERGED_TR_REDUCTION;
@@ -236,37 +204,6 @@ static PetscErrorCode ConvergenceTest(Tao tao, void *context)
   else if (iteration >= tao->max_it) tao->reason = TAO_DIVERGED_MAXITS;
   else tao->reason = TAO_CONTINUE_ITERATING;
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode Configure(Qp *qp, TaoType type, PetscInt64 rows, Tao *tao)
-{
-  KSP ksp;
-  PC  pc;
-
-  PetscFunctionBegin;
-  PetscCall(TaoCreate(PetscObjectComm(qp->owner), tao));
-  PetscCall(PetscObjectIncrementTabLevel((PetscObject)*tao, qp->owner, 1));
-  PetscCall(PetscObjectSetOptions((PetscObject)*tao, qp->owner->options));
-  PetscCall(TaoSetOptionsPrefix(*tao, qp->owner->prefix));
-  PetscCall(TaoAppendOptionsPrefix(*tao, "relcp_"));
-  PetscCall(TaoSetType(*tao, type));
-  PetscCall(TaoGetKSP(*tao, &ksp));
-  if (ksp) {
-    /* A is singular, so the default factorisations fail. */
-    PetscCall(KSPGetPC(ksp, &pc));
-    PetscCall(PCSetType(pc, PCJACOBI));
-  }
-  /* Only a solve that is not converging gets this far. Types with a KSP take far fewer, dearer iterations. */
-  PetscCall(TaoSetMaximumIterations(*tao, ksp ? 500 : (PetscInt)PetscMin(20000 + 500 * rows, 10000000)));
-  ((PetscObject)*tao)->optionsprinted = qp->help_printed ? PETSC_TRUE : PETSC_FALSE;
-  qp->help_printed = true;
-  PetscCall(TaoSetFromOptions(*tao));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode QpCreateTao(Qp *qp, TaoType type, Tao *tao)
-{
-  return Configure(qp, type, 0, tao);
 }
 
 static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
@@ -279,13 +216,13 @@ static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
   PetscCall(PetscObjectTypeCompare((PetscObject)qp->tao, type, &same));
   if (!same || qp->assembled) {
     PetscCall(TaoDestroy(&qp->tao));
-    PetscCall(Configure(qp, type, rows, &qp->tao));
+    PetscCall(QpCreateTao(qp, type, rows, &qp->tao));
     PetscCall(TaoSetSolution(qp->tao, qp->x));
     PetscCall(TaoSetObjectiveAndGradient(qp->tao, NULL, ObjectiveAndGradient, qp));
 
     PetscCall(TaoSetConvergenceTest(qp->tao, ConvergenceTest, qp));
     PetscCall(PetscObjectCompose((PetscObject)qp->tao, TAO_WEIGHTS, (PetscObject)qp->weight));
-    qp->own_type = IsOneOf(((PetscObject)qp->tao)->type_name, (const char *const[]){TAOBBPGD, TAOPROJCG, NULL});
+    qp->own_type = TaoTypeIsOurs(((PetscObject)qp->tao)->type_name);
   }
   if (qp->has_objective && !qp->newton) {
     const PetscInt count = qp->jacobian.rows.count;
@@ -297,6 +234,7 @@ static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
 
   PetscCall(TaoSetHessian(qp->tao, hessian, hessian, ConstantHessian, NULL));
   PetscCall(PetscObjectCompose((PetscObject)qp->tao, TAO_CONES, qp->has_cones ? (PetscObject)qp->cones : NULL));
+  PetscCall(PetscObjectCompose((PetscObject)qp->tao, TAO_COULOMB, qp->has_coulomb ? (PetscObject)qp->coulomb : NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -363,6 +301,9 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   PetscCall(VecAXPY(qp->anchor_gradient, 1, qp->linear));
   qp->latest_residual = 0;
   qp->best_residual = INFINITY;
+  qp->next_check = INFEASIBILITY_INTERVAL - 1;
+  qp->polish = qp->has_cones ? (PetscInt)Clamp(POLISH_ROWS / (double)rows, POLISH_ITERATIONS, 10 * POLISH_ITERATIONS)
+                             : POLISH_ITERATIONS;
   PetscCall(qp->own_type ? TaoSolve(qp->tao) : SolveWithPetscType(qp, &broken));
   if (qp->best_residual <= qp->acceptable) PetscCall(VecCopy(qp->best, qp->x));
   else if (!qp->own_type) {

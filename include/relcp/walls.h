@@ -1,0 +1,45 @@
+/* Walls, and the prescribed motion of walls and fixed bodies. */
+#ifndef RELCP_WALLS_H
+#define RELCP_WALLS_H
+
+#include <relcp/shape.h>
+#include <relcp/solver.h>
+
+/* Zero is the default of every member, also of those that later releases add at the end. */
+typedef struct {
+  ReLCPWallShape shape;
+  PetscBool      outside; /* bodies stay outside a sphere, a cylinder or a cone, instead of inside */
+  PetscReal      point[3];
+  PetscReal      axis[3]; /* of any length; zeros mean z */
+  PetscReal      radius;
+  PetscReal      angle; /* in degrees, above 0 and at most 90 */
+  PetscInt       material;
+} ReLCPWall;
+
+/* Sets where something is at a time, from any fixed reference: a displacement, and a rotation vector. */
+typedef PetscErrorCode ReLCPMotionFn(PetscReal time, PetscReal displacement[3], PetscReal rotation[3], void *context);
+
+/* With t the time since the motion was set, the pivot moves by velocity t + amplitude sin(2 pi frequency t), and the
+   rest turns about it. A function takes the place of everything but the pivot. Zero is the default of every member. */
+typedef struct {
+  PetscReal      velocity[3], angular_velocity[3];
+  PetscReal      amplitude[3], frequency;
+  PetscReal      pivot[3];
+  ReLCPMotionFn *function;
+  void          *context;
+} ReLCPMotion;
+
+/* Walls 0 to 5 are the sides of the box, in the order of its bounds. */
+PETSC_EXTERN PetscErrorCode ReLCPAddWall(ReLCP lcp, const ReLCPWall *wall, PetscInt *index);
+PETSC_EXTERN PetscErrorCode ReLCPLoadWalls(ReLCP lcp, const char path[]);
+PETSC_EXTERN PetscErrorCode ReLCPRemoveWall(ReLCP lcp, PetscInt index);
+PETSC_EXTERN PetscErrorCode ReLCPGetWall(ReLCP lcp, PetscInt index, ReLCPWall *wall);
+PETSC_EXTERN PetscErrorCode ReLCPGetWallForce(ReLCP lcp, PetscInt index, PetscReal force[3], PetscReal torque[3]);
+PETSC_EXTERN PetscErrorCode ReLCPSetWallMaterial(ReLCP lcp, PetscInt index, PetscInt material);
+PETSC_EXTERN PetscErrorCode ReLCPSetWallMotion(ReLCP lcp, PetscInt index, const ReLCPMotion *motion);
+
+PETSC_EXTERN PetscErrorCode ReLCPSetBodyMotion(ReLCP lcp, PetscInt64 first_id, PetscInt64 last_id,
+                                               const ReLCPMotion *motion);
+PETSC_EXTERN PetscErrorCode ReLCPSetMoveFixed(ReLCP lcp, PetscBool move);
+
+#endif

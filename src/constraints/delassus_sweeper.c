@@ -1,0 +1,239 @@
+/* Gauss-Seidel sweeps over pair rows, which keep the bodies' motions instead of a matrix.
+
+   Each thread of each rank sweeps its own rows on its own copies of their bodies. A body with k copies is split into k
+   parts of equal mass, which are averaged after the sweep. That never overshoots, whatever the partition. */
+#include <relcp/private/operators.h>
+
+/* Consecutive blocks come from this many distant stretches of a chunk, so that the processor can overlap them. */
+enum { STREAMS = 4 };
+
+typedef struct {
+  int    slot, body;
+  double share;
+} Split;
+
+typedef struct {
+  Sweeper         base;
+  const Delassus *delassus;
+  PairSweep       sweep;
+  Relaxation     *relaxation;
+  PairBlock      *blocks;
+  int             first_block[MAX_CHUNKS + 1];
+  double         *base_gradient;
+  void           *slot_memory;
+  WideMobility   *mobility;
+  List            bodies; /* of each slot, or -1 for a chunk's walls */
+  List            splits;
+} PairSweeper;
+
+static void SweepChunk(Chunk chunk, void *context)
+{
+  const PairSweeper *s = context;
+  const int          first = s->first_block[chunk.index];
+
+  s->relaxation->parts[chunk.index] = s->delassus->jacobian->kernels->sweep(
+      s->first_block[chunk.index + 1] - first, s->blocks + first, &s->sweep, s->relaxation);
+}
+
+static PetscErrorCode AverageSplits(const PairSweeper *s)
+{
+  const Jacobian *J = s->delassus->jacobian;
+  const Bodies   *bodies = J->bodies;
+  const Split    *splits = s->splits.items;
+
+  PetscFunctionBegin;
+  for (int k = 0; k < bodies->halo.lent.count; k++)
+    J->slots[((const Loan *)bodies->halo.lent.items)[k].index] = (Slot){0};
+  for (int i = bodies->owned; i < bodies->total; i++) J->slots[i] = (Slot){0};
+  for (int k = 0; k < s->splits.count; k++) J->slots[splits[k].body] = (Slot){0};
+  for (int k = 0; k < s->splits.count; k++) {
+    Slot *sum = &J->slots[splits[k].body];
+
+    AddScaled(sum->linear, splits[k].share, s->sweep.slots[splits[k].slot].linear, sum->linear);
+    AddScaled(sum->angular, splits[k].share, s->sweep.slots[splits[k].slot].angular, sum->angular);
+  }
+  PetscCall(HaloCollect(bodies, HALO_SLOT, J->slots));
+  PetscCall(HaloShare(bodies, HALO_SLOT, J->slots));
+  for (int k = 0; k < s->splits.count; k++) s->sweep.slots[splits[k].slot] = J->slots[splits[k].body];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SweepPairs(Sweeper *base, Relaxation *relaxation)
+{
+  PairSweeper *s = (PairSweeper *)base;
+
+  PetscFunctionBegin;
+  s->relaxation = relaxation;
+  if (s->delassus->shifted) PetscCall(VecGetArrayRead(s->delassus->shift, &s->sweep.shift));
+  ForChunks(0, base->chunks, SweepChunk, s);
+  if (s->delassus->shifted) PetscCall(VecRestoreArrayRead(s->delassus->shift, &s->sweep.shift));
+  PetscCall(AverageSplits(s));
+  PetscCall(PetscLogFlops(60.0 * relaxation->feasible.count));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Destroy(Sweeper *base)
+{
+  PairSweeper *s = (PairSweeper *)base;
+
+  PetscFunctionBegin;
+  PetscCall(PetscFree2(s->blocks, s->base_gradient));
+  PetscCall(PetscFree(s->slot_memory));
+  ListFree(&s->bodies);
+  ListFree(&s->splits);
+  PetscCall(PetscFree(s));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The first row of each block, in the order of its first body, so that a chunk is a compact region. */
+static PetscErrorCode SortBlocks(const Jacobian *J, const Feasible *feasible, int *count, int **sorted)
+{
+  int *next;
+
+  PetscFunctionBegin;
+  PetscCall(PetscCalloc1(J->bodies->total + 1, &next));
+  for (int r = 0; r < feasible->count; r += FeasibleBlockSize(feasible, r)) next[J->rows.link[r].a + 1]++;
+  for (int i = 0; i < J->bodies->total; i++) next[i + 1] += next[i];
+  *count = next[J->bodies->total];
+  PetscCall(PetscMalloc1(*count + 1, sorted));
+  for (int r = 0; r < feasible->count; r += FeasibleBlockSize(feasible, r)) (*sorted)[next[J->rows.link[r].a]++] = r;
+  PetscCall(PetscFree(next));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* `slot_of` has an entry for each body and one, at -1, for walls. Those below `first_slot` are another chunk's. */
+static int ClaimSlot(PairSweeper *s, int body, int first_slot, int slot_of[], double copies[])
+{
+  if (slot_of[body] >= first_slot) return slot_of[body];
+  ListAppend(&s->bodies, &body, sizeof(body));
+  if (body >= 0) copies[body]++;
+  return slot_of[body] = s->bodies.count - 1;
+}
+
+/* Gives each chunk its blocks and their slots, and counts each body's copies over all ranks. */
+static PetscErrorCode DealBlocks(PairSweeper *s, const Feasible *feasible, double copies[])
+{
+  const Jacobian *J = s->delassus->jacobian;
+  int             count, *sorted, *slot_of;
+
+  PetscFunctionBegin;
+  PetscCall(SortBlocks(J, feasible, &count, &sorted));
+  PetscCall(PetscMalloc2(count + 1, &s->blocks, feasible->count + 1, &s->base_gradient));
+  PetscCall(PetscMalloc1(J->bodies->total + 1, &slot_of));
+  for (int i = 0; i <= J->bodies->total; i++) slot_of[i] = -1;
+  s->base.chunks = ChunkCount(count, GRAIN_ARITHMETIC / 4);
+  for (int c = 0; c < s->base.chunks; c++) {
+    const Chunk chunk = ChunkOf(count, s->base.chunks, c);
+    const int   length = (chunk.end - chunk.begin) / STREAMS, first_slot = s->bodies.count;
+
+    for (int k = 0; k < chunk.end - chunk.begin; k++) {
+      const Link link = J->rows.link[sorted[chunk.begin + k]];
+      PairBlock *block = &s->blocks[chunk.begin + (k < length * STREAMS ? k % length * STREAMS + k / length : k)];
+
+      block->block.row = link.row;
+      block->a = ClaimSlot(s, link.a, first_slot, slot_of + 1, copies);
+      block->b = ClaimSlot(s, link.b, first_slot, slot_of + 1, copies);
+    }
+    s->first_block[c + 1] = chunk.end;
+  }
+  PetscCall(ListCheck(&s->bodies));
+  PetscCall(HaloCollect(J->bodies, HALO_SCALAR, copies));
+  PetscCall(HaloShare(J->bodies, HALO_SCALAR, copies));
+  PetscCall(PetscFree(sorted));
+  PetscCall(PetscFree(slot_of));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MakeSlots(PairSweeper *s, const double copies[])
+{
+  const int       count = s->bodies.count;
+  const Mobility *blocks;
+  Mobility       *shared;
+
+  PetscFunctionBegin;
+  PetscCall(PetscCalloc((size_t)(count + 1) * (sizeof(Slot) + sizeof(WideMobility)), &s->slot_memory));
+  s->sweep.slots = (Slot *)((char *)s->slot_memory + sizeof(Slot) - (uintptr_t)s->slot_memory % sizeof(Slot));
+  s->sweep.mobility = s->mobility = (WideMobility *)(s->sweep.slots + count);
+  s->base.image = s->sweep.slots->linear;
+  s->base.image_count = count * (int)(sizeof(Slot) / sizeof(double));
+  PetscCall(JacobianShareMobility(s->delassus->jacobian, s->delassus->W, &blocks, &shared));
+  for (int slot = 0; slot < count; slot++) {
+    const int body = ((const int *)s->bodies.items)[slot];
+
+    if (body < 0) continue;
+    Scale(copies[body], blocks[body].translation, s->mobility[slot].translation);
+    for (int k = 0; k < 3; k++) {
+      double axis[3] = {0};
+
+      axis[k] = copies[body];
+      SymApply(blocks[body].rotation, axis, s->mobility[slot].rotation[k]);
+    }
+    if (copies[body] > 1) ListAppend(&s->splits, &(Split){slot, body, 1 / copies[body]}, sizeof(Split));
+  }
+  PetscCall(PetscFree(shared));
+  PetscCall(ListCheck(&s->splits));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static double Coupling(const WideMobility *mobility, const PairRow *first, const PairRow *second, int side)
+{
+  double sum = 0;
+
+  for (int k = 0; k < 3; k++)
+    sum += first->n[k] * mobility->translation[k] * second->n[k] +
+           first->torque[side][k] * Dot(mobility->rotation[k], second->torque[side]);
+  return sum;
+}
+
+static void MeasureChunk(Chunk chunk, void *context)
+{
+  static const int   entries[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
+  const PairSweeper *s = context;
+  const Feasible    *feasible = &s->relaxation->feasible;
+
+  for (PairBlock *pair = s->blocks + chunk.begin; pair < s->blocks + chunk.end; pair++) {
+    const int r = pair->block.row, size = FeasibleBlockSize(feasible, r);
+    double    stiffness[6] = {0};
+
+    for (int e = 0; e < (size == 3 ? 6 : 1); e++) {
+      const PairRow *first = &s->sweep.rows[r + entries[e][0]], *second = &s->sweep.rows[r + entries[e][1]];
+
+      stiffness[e] =
+          Coupling(&s->mobility[pair->a], first, second, 0) + Coupling(&s->mobility[pair->b], first, second, 1);
+    }
+    for (int k = 0; k < size; k++) {
+      stiffness[k] += s->sweep.shift[r + k];
+      s->base_gradient[r + k] -= s->sweep.shift[r + k] * s->relaxation->x[r + k];
+    }
+    pair->block = SweepBlockMake(feasible, r, stiffness);
+  }
+}
+
+PetscErrorCode DelassusCreateSweeper(Mat A, const Relaxation *relaxation, Vec gradient, Sweeper **sweeper)
+{
+  Relaxation    start = *relaxation;
+  PairSweeper  *s;
+  const double *values;
+  double       *copies;
+
+  PetscFunctionBegin;
+  PetscCall(PetscNew(&s));
+  *s = (PairSweeper){.base = {.sweep = SweepPairs, .destroy = Destroy}, .relaxation = &start};
+  PetscCall(MatShellGetContext(A, &s->delassus));
+  PetscCall(PetscCalloc1(s->delassus->jacobian->bodies->total + 1, &copies));
+  PetscCall(DealBlocks(s, &relaxation->feasible, copies));
+  PetscCall(MakeSlots(s, copies));
+  PetscCall(PetscFree(copies));
+  PetscCall(VecGetArrayRead(gradient, &values));
+  PetscCall(PetscArraycpy(s->base_gradient, values, relaxation->feasible.count));
+  PetscCall(VecRestoreArrayRead(gradient, &values));
+  s->sweep.rows = s->delassus->scaled;
+  s->sweep.base = s->base_gradient;
+  PetscCall(VecGetArrayRead(s->delassus->shift, &s->sweep.shift));
+  ForChunks(s->first_block[s->base.chunks], s->base.chunks, MeasureChunk, s);
+  PetscCall(VecRestoreArrayRead(s->delassus->shift, &s->sweep.shift));
+  s->sweep.shift = NULL;
+  s->relaxation = NULL;
+  *sweeper = &s->base;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
