@@ -185,10 +185,13 @@ class Scenes(PlotCase):
         for name, ends in [("force", (1, 5)), ("stress", (-1, 2))]:
             self.assertEqual(choose_colouring(name, frame, [frame], False).scale.get_clim(), ends)
 
-    def test_box_edges(self):
+    def test_box_has_walls_and_period_edges(self):
         box = np.array([[-2.0, 2]] * 3)
-        for boundary, count in [(("wall",) * 3, 12), (("none", "none", "wall"), 8), (("none",) * 3, 0)]:
-            self.assertEqual(len(self.survey("radius\n1", box=box, boundary=boundary)[0].edges), count)
+        for boundary, walls, edges in [(("wall",) * 3, 6, 0), (("periodic",) * 3, 0, 12), (("none",) * 3, 0, 0),
+                                       (("none", "wall", "periodic"), 2, 8)]:
+            scene = self.survey("radius\n1", box=box, boundary=boundary)[0]
+            self.assertEqual(len(scene.box.walls(next(scene.source.frames()))), walls)
+            self.assertEqual(len(scene.box.period_edges(scene.extent)), edges)
 
     def test_step_panels(self):
         table = self.table("step,time,dt,bodies,max_overlap,proxy_overlap,pressure\n1,1,1,5,0,0.1,2\n2,3,2,5,1e-3,1,2")

@@ -1,6 +1,6 @@
 """Reads and draws the output of ReLCP. Importing the reader does not import matplotlib."""
 from .errors import InputError
-from .frame import Contacts, Frame, Shape
+from .frame import Contacts, Frame, Joints, JointType, Shape, Walls, WallShape
 from .trajectory import Trajectory
 
-__all__ = ["Contacts", "Frame", "InputError", "Shape", "Trajectory"]
+__all__ = ["Contacts", "Frame", "InputError", "Joints", "JointType", "Shape", "Trajectory", "Walls", "WallShape"]

@@ -1,39 +1,48 @@
-"""The outline of the walls and periods."""
+"""The box of a run: its walls and its periods."""
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from .camera import Camera
-from .frame import Array
+from .frame import Array, Frame
+from .wall import Wall, listed_walls
+
+SIDES = 6
+
+
+def side_of(bounds: Array, index: int) -> Wall:
+    """The sides are numbered in the order of the bounds, and face inwards."""
+    axis, upper = divmod(index, 2)
+    return Wall.plane(bounds[:, upper], np.eye(3)[axis] * (-1 if upper else 1))
 
 
 @dataclass(frozen=True)
-class Edge:
-    ends: Array
-    on_wall: bool
+class Box:
+    bounds: Array
+    boundary: tuple[str, ...]
 
-    def visible_part(self, camera: Camera, heights: Array) -> tuple[Array, Array]:
-        """Camera x and y along the edge, NaN where it is out of view or behind the surfaces at `heights`."""
-        start, end = self.ends @ camera.basis.T
-        samples = int(np.clip(np.linalg.norm((end - start)[:2]) / camera.pixel, 2, 100_000))
-        x, y, z = np.linspace(start, end, samples).T
-        row, column = np.rint(camera.row_of(y)), np.rint(camera.column_of(x))
-        visible = (row >= 0) & (row < camera.rows) & (column >= 0) & (column < camera.columns)
-        visible[visible] = z[visible] + camera.pixel >= heights[row[visible].astype(int), column[visible].astype(int)]
-        return np.where(visible, x, np.nan), np.where(visible, y, np.nan)
+    @property
+    def periodic(self) -> Array:
+        return np.array([kind == "periodic" for kind in self.boundary])
 
+    def walls(self, frame: Frame) -> tuple[Wall, ...]:
+        """The sides that stand still, and the walls that the frame lists."""
+        sides = {index: side_of(self.bounds, index) for index in range(SIDES) if self.boundary[index // 2] == "wall"}
+        return tuple((sides | listed_walls(frame)).values())
 
-def box_edges(box: Array, boundary: tuple[str, ...], body_bounds: Array) -> Iterator[Edge]:
-    """The edges of the faces that are walls or periods. Along an open axis they reach as far as the bodies do."""
-    closed = np.array(boundary) != "none"
-    bounds = np.where(closed[:, None], box, body_bounds)
-    for along in range(3):
-        across = [axis for axis in range(3) if axis != along]
-        for corner in product(*bounds[across]) if closed[across].any() else ():
-            ends = np.empty((2, 3))
-            ends[:, along], ends[:, across] = bounds[along], corner
-            yield Edge(ends, any(boundary[axis] == "wall" for axis in across))
+    def period_edges(self, extent: Array) -> Array:
+        """The edges of the periodic faces, as segments. Along other axes they span `extent`."""
+        bounds, edges = np.where(self.periodic[:, None], self.bounds, extent), []
+        for along in range(3):
+            across = [axis for axis in range(3) if axis != along]
+            for corner in product(*bounds[across]) if self.periodic[across].any() else ():
+                ends = np.empty((2, 3))
+                ends[:, along], ends[:, across] = bounds[along], corner
+                edges.append(ends)
+        return np.reshape(edges, (-1, 2, 3))
+
+    def nearest_image(self, offsets: Array) -> Array:
+        periods = np.where(self.periodic, np.ptp(self.bounds, axis=1), 1)
+        return np.asarray(offsets - self.periodic * periods * np.rint(offsets / periods))

@@ -40,6 +40,15 @@ class Camera:
     def refined(self, factor: int) -> Camera:
         return Camera(self.basis, self.left, self.top, self.pixel / factor, self.columns * factor, self.rows * factor)
 
+    def window(self) -> tuple[float, float, float, float]:
+        """Left, right, bottom and top."""
+        return self.left, self.left + self.pixel * self.columns, self.top - self.pixel * self.rows, self.top
+
+    def pixel_centres(self) -> Array:
+        """The world coordinates, at camera z = 0, of each row and column."""
+        x, y = self.x_of(np.arange(self.columns)), self.y_of(np.arange(self.rows))
+        return np.asarray(x[None, :, None] * self.basis[0] + y[:, None, None] * self.basis[1])
+
     # Pixel centres are at whole columns and rows.
     def x_of(self, column: Array) -> Array:
         return self.left + (column + 0.5) * self.pixel

@@ -14,6 +14,7 @@ from .picture import Picture
 from .scene import Source, survey
 from .step_plot import step_figure
 from .tables import Table, read_bodies
+from .traces import follow
 from .trajectory import Trajectory
 
 PICTURES = (".png", ".pdf", ".jpg", ".jpeg")
@@ -45,37 +46,61 @@ def _refuse_options(options: Namespace, names: Sequence[str], subject: str) -> N
             raise InputError(f"--{name} does not apply to {subject}")
 
 
+def _evenly_spaced(last: int, count: int) -> list[int]:
+    """From 0 to `last`, without repeats."""
+    return sorted({round(k * last / (count - 1)) for k in range(count)})
+
+
 def _choose_frames(options: Namespace, count: int) -> Sequence[int]:
     if not count:
         raise InputError(f"{options.file} has no frames")
     if _is_animation(options.output):
-        _refuse_options(options, ["frame"], "an animation")
+        _refuse_options(options, ["frame", "frames", "panels", "columns"], "an animation")
         return range(0, count, options.every or 1)
     _refuse_options(options, ["every", "fps"], "a picture; write a .gif or .mp4")
-    index = -1 if options.frame is None else options.frame
-    if not -count <= index < count:
-        raise InputError(f"--frame: {index} is out of range; {options.file} has frames 0 to {count - 1}")
-    return [index]
+    if options.panels:
+        return _evenly_spaced(count - 1, options.panels)
+    if not options.frames:
+        _refuse_options(options, ["columns"], "one frame; add --frames or --panels")
+    indices = options.frames or [-1 if options.frame is None else options.frame]
+    for index in indices:
+        if not -count <= index < count:
+            raise InputError(f"{'--frames' if options.frames else '--frame'}: {index} is out of range; "
+                             f"{options.file} has frames 0 to {count - 1}")
+    return [index % count for index in indices]
 
 
 def _plot_bodies(options: Namespace, source: Source) -> None:
-    scene = survey(source, options.view, options.color)
+    scene = survey(source, options.view, options.color, options.section or options.cut)
     if _is_animation(options.output):
-        picture = Picture(scene, options.size or ANIMATION_WIDTH, options.cut)
+        picture = Picture(scene, options.size or ANIMATION_WIDTH)
         write = ANIMATIONS[options.output.suffix.lower()]
         write(options.output, map(picture.pixels, source.frames()), options.fps or FPS)
     else:
-        picture = Picture(scene, options.size or PICTURE_WIDTH, options.cut)
-        picture.draw(next(source.frames()))
+        frames = list(source.frames())
+        picture = Picture(scene, options.size or PICTURE_WIDTH, len(frames), options.columns)
+        picture.draw(frames)
         picture.figure.savefig(options.output, dpi="figure")
+
+
+def _plot_trajectory(options: Namespace, run: Trajectory) -> None:
+    indices = _choose_frames(options, len(run))
+    last = max(indices)
+    earlier = _evenly_spaced(last, options.ghosts + 1)[:-1] if options.ghosts else []
+    traces = None
+    if options.trace:
+        traces = follow((run[index] for index in range(last + 1)), None if options.trace == "all" else options.trace)
+    _plot_bodies(options, Source(lambda: (run[index] for index in indices), run.box, run.boundary,
+                                 lambda: (run[index] for index in earlier), traces))
 
 
 def _plot_table(options: Namespace) -> None:
     table = Table(options.file)
     if _is_animation(options.output):
         raise InputError(f"an animation needs a trajectory, but {options.file} is a table")
+    _refuse_options(options, ["frames", "panels", "columns", "ghosts", "trace"], "a table")
     if table.is_step_table:
-        _refuse_options(options, ["frame", "color", "view", "cut", "every", "fps"], "a step table")
+        _refuse_options(options, ["frame", "color", "view", "cut", "section", "every", "fps"], "a step table")
         step_figure(table, options.size or PICTURE_WIDTH).savefig(options.output, dpi="figure")
     else:
         _choose_frames(options, 1)
@@ -93,8 +118,7 @@ def _plot(options: Namespace) -> None:
         _plot_table(options)
         return
     with Trajectory(options.file) as run:
-        indices = _choose_frames(options, len(run))
-        _plot_bodies(options, Source(lambda: (run[index] for index in indices), run.box, run.boundary))
+        _plot_trajectory(options, run)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

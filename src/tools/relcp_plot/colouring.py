@@ -1,6 +1,7 @@
 """The colours of bodies, and the key that explains them."""
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable
 from typing import Any, Protocol
 
@@ -9,13 +10,16 @@ from matplotlib import colormaps
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from .errors import InputError
 from .frame import Array, Frame, Shape
 from .geometry import Bodies
 
 GREY = (0.72, 0.72, 0.72)
-LABELS = {"force": "contact force", "stress": "pressure, −tr(stress) / 3"}
+BLUE = (0.3, 0.58, 0.86)
+LABELS = {"force": "contact force", "stress": "pressure, −tr(stress) / 3", "size": "size (diameter)"}
+LABEL_LETTERS = 26  # as many as fit beside the shortest colour bar
 LEGEND_ENTRIES = 20
 
 
@@ -38,10 +42,14 @@ def _scalars(frame: Frame) -> dict[str, Array]:
     """Everything that can be shown on a colour bar."""
     scalars = {name: array for name, array in frame.arrays.items() if array.ndim == 1}
     scalars.update(zip("xyz", frame.positions.T))
-    scalars["length"] = Bodies.of(frame).lengths()
+    bodies = Bodies.of(frame)
+    scalars["length"] = bodies.lengths()
+    scalars["size"] = bodies.equivalent_diameters()
     scalars["speed"] = np.linalg.norm(frame["velocity"], axis=1)
     if "contact_force" in frame and frame["contact_force"].ndim == 2:
         scalars["force"] = np.linalg.norm(frame["contact_force"], axis=1)
+    if "contact_torque" in frame and frame["contact_torque"].ndim == 2:
+        scalars.setdefault("torque", np.linalg.norm(frame["contact_torque"], axis=1))
     if "stress" in frame and frame["stress"].ndim == 2:
         scalars["stress"] = -frame["stress"][:, ::4].sum(axis=1) / 3
     return scalars
@@ -55,7 +63,8 @@ class ByScalar:
             values = _scalars(frame)[name]
             values = np.sort(values[np.isfinite(values)])
             if len(values):
-                outliers = len(values) // 200  # a few extreme bodies must not take the whole scale
+                # A few extreme bodies must not take the whole scale, unless their size is the point.
+                outliers = 0 if name == "size" else len(values) // 200
                 ends.append(values[None, [0, outliers, -1 - outliers, -1]])
         table = np.concatenate(ends)
         least, low = table[:, :2].min(axis=0) if len(table) else (0.0, 0.0)
@@ -74,7 +83,10 @@ class ByScalar:
         return np.where(np.isfinite(values)[:, None], self.scale.to_rgba(values)[:, :3], GREY)
 
     def draw_key(self, axes: Any) -> None:
-        axes.figure.colorbar(self.scale, cax=axes, label=LABELS.get(self.name, self.name), extend=self.extend)
+        label = textwrap.fill(LABELS.get(self.name, self.name), LABEL_LETTERS).replace("$", r"\$")
+        # The ticks must not depend on the bar's length, because the key's width is measured before that is known.
+        ticks = MaxNLocator(nbins=7, steps=[1, 2, 5, 10], integer=self.name in ("id", "parent"))
+        axes.figure.colorbar(self.scale, cax=axes, label=label, extend=self.extend, ticks=ticks)
 
 
 class ByCategory:
@@ -119,11 +131,19 @@ class ByAxis:
         _legend(axes, "axis along", dict(zip("xyz", self._rgb(np.eye(3)))))
 
 
+class Plain:
+    def colours(self, frame: Frame) -> Array:
+        return np.where(frame.arrays.get("fixed", np.zeros(len(frame))).reshape(-1, 1) != 0, GREY, BLUE)
+
+    def draw_key(self, axes: Any) -> None:
+        axes.set_visible(False)
+
+
 def choose_colouring(name: str | None, sample: Frame, frames: Iterable[Frame], planar: bool) -> Colouring:
     """One scale for all `frames`. `sample` tells which arrays there are."""
     if name is None:
         name = "id" if (sample["shape"] == Shape.SPHERE).all() else "orientation"
-    available = {"orientation", *_scalars(sample)}
+    available = {"orientation", "plain", *_scalars(sample)}
     if name not in available and name.lower() not in available:
         raise InputError(f"--color: '{name}' is not in this file; choose from {', '.join(sorted(available))}")
     name = name if name in available else name.lower()
@@ -131,6 +151,8 @@ def choose_colouring(name: str | None, sample: Frame, frames: Iterable[Frame], p
         return ByPlanarAngle()
     if name == "orientation":
         return ByAxis()
-    if name in ("rank", "shape", "fixed"):
+    if name == "plain" and name not in sample:
+        return Plain()
+    if name in ("rank", "shape", "fixed", "material"):
         return ByCategory(name, frames)
     return ByScalar(name, frames)

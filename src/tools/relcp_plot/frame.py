@@ -1,4 +1,4 @@
-"""The bodies at one time."""
+"""The bodies, contacts, walls and joints at one time."""
 from __future__ import annotations
 
 from dataclasses import dataclass, field
@@ -17,6 +17,23 @@ class Shape(IntEnum):
     TORUS = 3
 
 
+class WallShape(IntEnum):
+    PLANE = 0
+    SPHERE = 1
+    CYLINDER = 2
+    CONE = 3
+    FUNNEL = 4
+
+
+class JointType(IntEnum):
+    BALL = 0
+    HINGE = 1
+    SLIDER = 2
+    WELD = 3
+    DISTANCE = 4
+    SPRING = 5
+
+
 @dataclass(frozen=True, eq=False)
 class Contacts:
     """The loaded contacts, a row each. `wall` is -1 between bodies; at a wall `id[:, 1]` means nothing."""
@@ -25,9 +42,40 @@ class Contacts:
     point: Array
     normal: Array
     force: Array
+    friction: Array | None = None
 
     def __len__(self) -> int:
         return len(self.force)
+
+
+@dataclass(frozen=True, eq=False)
+class Walls:
+    """A row for each added wall, from `index` 6, and for each side of the box that moves. `angle` is in degrees."""
+    index: Array
+    shape: Array
+    outside: Array
+    point: Array
+    axis: Array
+    radius: Array
+    angle: Array
+    force: Array | None = None
+    torque: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+
+@dataclass(frozen=True, eq=False)
+class Joints:
+    """A row each. `points` holds both anchors. With `ground`, the second is fixed and `id[:, 1]` means nothing."""
+    type: Array
+    id: Array
+    ground: Array
+    points: Array
+    force: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.type)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +89,8 @@ class Frame:
     time: float | None = None
     step: int | None = None
     contacts: Contacts | None = field(default=None, repr=False)
+    walls: Walls | None = field(default=None, repr=False)
+    joints: Joints | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.positions)

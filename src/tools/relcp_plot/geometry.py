@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .bounds import bounds_of
 from .errors import InputError
 from .frame import Array, Frame, Shape
 
@@ -60,18 +61,29 @@ class Bodies:
     def bounds(self) -> Array:
         """A row of (low, high) for each axis; (inf, -inf) without bodies."""
         half = self.half_extents()
-        return np.column_stack([(self.centres - half).min(axis=0, initial=np.inf),
-                                (self.centres + half).max(axis=0, initial=-np.inf)])
+        return bounds_of(self.centres - half, self.centres + half)
 
     def thicknesses(self) -> Array:
         """The smallest diameter of each body, or of a ring's tube."""
         return 2 * np.where(self.shapes == Shape.ELLIPSOID, self.sizes.min(axis=1), self.sizes[:, 0])
+
+    def typical_thickness(self) -> float:
+        return float(np.median(self.thicknesses())) if len(self) else 1.0
 
     def lengths(self) -> Array:
         """The largest diameter of each body."""
         radius, second = self.sizes[:, 0], self.sizes[:, 1]
         return np.select([self.shapes == Shape.SPHEROCYLINDER, self.shapes == Shape.TORUS],
                          [second, 2 * (radius + second)], 2 * self.sizes.max(axis=1))
+
+    def equivalent_diameters(self) -> Array:
+        """Of the spheres with the same volumes."""
+        radius, second = self.sizes[:, 0], self.sizes[:, 1]
+        cubes = np.select(
+            [self.shapes == Shape.SPHEROCYLINDER, self.shapes == Shape.ELLIPSOID, self.shapes == Shape.TORUS],
+            [radius**2 * (0.75 * second - 0.5 * radius), self.sizes.prod(axis=1), 1.5 * np.pi * second * radius**2],
+            radius**3)
+        return np.asarray(2 * np.cbrt(cubes))
 
     def directors(self) -> Array:
         """The long axis; the axis of symmetry of a ring or an oblate spheroid; the body z axis of a sphere."""

@@ -7,7 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from .cuts import SectionRequest
 from .errors import InputError
+
+
+MAX_PANELS = 24
 
 
 class _Parser(argparse.ArgumentParser):
@@ -33,26 +37,65 @@ def _angles(text: str) -> tuple[float, float]:
     raise argparse.ArgumentTypeError(f"'{text}' is not AZIMUTH,ELEVATION in degrees")
 
 
+def _integers(text: str) -> list[int]:
+    try:
+        return [int(word) for word in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a list of integers with commas between them") from None
+
+
+def _frames(text: str) -> list[int]:
+    if len(frames := _integers(text)) > MAX_PANELS:
+        raise argparse.ArgumentTypeError(f"a picture holds at most {MAX_PANELS} frames")
+    return frames
+
+
+def _ids(text: str) -> list[int] | str:
+    return text if text == "all" else _integers(text)
+
+
+def _section(text: str) -> SectionRequest:
+    name, equals, place = text.lower().partition("=")
+    try:
+        if not equals or math.isfinite(float(place)):
+            return SectionRequest(("x", "y", "z").index(name), float(place) if equals else None)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"'{text}' is not x, y or z, or a plane such as y=0.5")
+
+
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog="relcp-plot", allow_abbrev=False, description="Draws the bodies or the steps of a ReLCP run.")
     add = parser.add_argument
     add("file", metavar="FILE", type=Path, help="a trajectory, a body table or a step table")
     add("-o", "--output", metavar="OUT", type=Path,
         help=".png, .pdf or .jpg for a picture, .gif or .mp4 for an animation (default: FILE with .png)")
-    add("--frame", metavar="N", type=int, help="the frame of a picture, from 0, or from the end if negative "
-        "(default: the last)")
-    add("--color", "--colour", metavar="NAME", help="orientation, force, stress, rank, length, speed, id, or any "
+    choose = parser.add_mutually_exclusive_group().add_argument
+    choose("--frame", metavar="N", type=int, help="the frame of a picture, from 0, or from the end if negative "
+           "(default: the last)")
+    choose("--frames", metavar="N,N,...", type=_frames, help="these frames side by side")
+    choose("--panels", metavar="N", type=_within(int, 2, MAX_PANELS),
+           help="N frames side by side, evenly spaced from the first to the last")
+    add("--columns", metavar="N", type=_within(int, 1, MAX_PANELS),
+        help="frames in each row (default: as suits the scene's shape)")
+    add("--ghosts", metavar="N", type=_within(int, 1, 1000), help="add N faded earlier poses, evenly spaced")
+    add("--trace", metavar="IDS", type=_ids, help="draw the paths of the centres: 'all', or ids such as 3,7")
+    add("--color", "--colour", metavar="NAME", help="orientation, speed, size, material, force, stress, plain, or any "
         "scalar array (default: orientation; id for spheres)")
     add("--view", metavar="AZIMUTH,ELEVATION", type=_angles,
         help="where the camera stands, in degrees (default: -90,90 for a flat scene, otherwise -60,25)")
-    add("--cut", action="store_true", help="leave out the half of the bodies nearer the camera")
+    cut = parser.add_mutually_exclusive_group().add_argument
+    cut("--cut", action="store_true", help="leave out the half of the bodies nearer the camera")
+    cut("--section", metavar="AXIS[=AT]", type=_section,
+        help="cut the scene open along a plane across x, y or z (default place: the middle)")
     add("--size", metavar="PIXELS", type=_within(int, 100, 5000),
         help="the width (default: 1200; 720 for an animation)")
     add("--every", metavar="N", type=_within(int, 1, 10**9), help="animate every Nth frame (default: 1)")
     add("--fps", type=_within(float, 0.01, 240), help="frames per second (default: 15)")
     # argparse would take the value in `--view -60,25` for an option.
     words = list(arguments)
-    while "--view" in words[:-1]:
-        at = words.index("--view")
-        words[at:at + 2] = [f"--view={words[at + 1]}"]
+    for name in ("--view", "--frames", "--trace"):
+        while name in words[:-1]:
+            at = words.index(name)
+            words[at:at + 2] = [f"{name}={words[at + 1]}"]
     return parser.parse_args(words)

@@ -1,6 +1,8 @@
 """Turns what the rays hit into an image."""
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from .frame import Array
@@ -10,6 +12,22 @@ from .raycast import Hits
 LIGHT = np.array([-0.36, 0.48, 0.8], np.float32)
 HALFWAY = ((LIGHT + [0, 0, 1]) / np.linalg.norm(LIGHT + [0, 0, 1])).astype(np.float32)
 NEIGHBOURS = ((0, 1), (1, 0), (0, -1), (-1, 0))
+
+
+@dataclass(frozen=True)
+class Layer:
+    """An image that lets some of what lies under it through. `colour` is already multiplied by `opacity`."""
+    colour: Array
+    opacity: Array
+
+    def over(self, image: Array) -> Array:
+        return np.asarray(self.colour + (1 - self.opacity) * image)
+
+    def over_layer(self, lower: Layer) -> Layer:
+        return Layer(self.over(lower.colour), self.opacity + (1 - self.opacity) * lower.opacity)
+
+    def faded(self, strength: float) -> Layer:
+        return Layer(self.colour * strength, self.opacity * strength)
 
 
 def _overlap(image_shape: tuple[int, ...], down: int, right: int) -> tuple[slice, slice]:
@@ -43,10 +61,15 @@ def _enclosure(height: Array, covered: Array, thickness: float, pixel: float) ->
     return np.asarray(depth**2 / (depth**2 + 0.5))
 
 
-def shade(hits: Hits, colours: Array, thickness: float, pixel: float, supersampling: int) -> Array:
-    """RGB bytes on white, averaged over squares of `supersampling` pixels. `thickness` is that of a typical body."""
+def _averaged(image: Array, side: int) -> Array:
+    total = sum(image[i::side, j::side] for i in range(side) for j in range(side))
+    return np.asarray(total / np.float32(side**2))
+
+
+def shade(hits: Hits, colours: Array, thickness: float, pixel: float, supersampling: int) -> Layer:
+    """RGB from 0 to 1, averaged over squares of `supersampling` pixels. `thickness` is that of a typical body."""
     covered = hits.body >= 0
-    image = np.ones((*covered.shape, 3), np.float32)
+    image = np.zeros((*covered.shape, 3), np.float32)
     if covered.any():
         far = hits.height[covered].min()
         height = np.where(covered, hits.height - far, 0).astype(np.float32)
@@ -61,7 +84,6 @@ def shade(hits: Hits, colours: Array, thickness: float, pixel: float, supersampl
         diffuse = 1.05 - (0.4 + 0.22 * detail) * (1 - light)
         gloss = 0.25 * detail * np.maximum(hits.normal @ HALFWAY, 0.2)**40
         image = colours.astype(np.float32)[hits.body] * (diffuse * dimming)[..., None] + (gloss * dimming)[..., None]
-        image[~covered] = 1
-    steps = range(supersampling)
-    total = sum(np.minimum(image[i::supersampling, j::supersampling], 1) for i in steps for j in steps)
-    return np.asarray(np.rint(total * (255 / supersampling**2)), np.uint8)
+        image[~covered] = 0
+    return Layer(_averaged(np.minimum(image, 1), supersampling),
+                 _averaged(covered[..., None].astype(np.float32), supersampling))

@@ -4,16 +4,18 @@ from __future__ import annotations
 import operator
 import os
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import MISSING, fields
+from typing import Any, TypeVar
 
 import h5py
 import numpy as np
 
 from .errors import InputError
-from .frame import Array, Contacts, Frame
+from .frame import Array, Contacts, Frame, Joints, Walls
 
 FORMAT_VERSION = 1
 BOUNDARY_NAMES = ("none", "wall", "periodic")
+Rows = TypeVar("Rows", Contacts, Walls, Joints)
 
 
 def _text(value: object) -> str:
@@ -88,15 +90,21 @@ class Trajectory:
         order = np.argsort(grid["PointData/id"][rows])
         arrays = {name: dataset[rows][order] for name, dataset in grid["PointData"].items()}
         return Frame(grid["Points"][rows][order], arrays, float(self.times[index]), int(self.steps[index]),
-                     self._read_contacts(index))
+                     self._read_group("Contacts", Contacts, index), self._read_group("Walls", Walls, index),
+                     self._read_group("Joints", Joints, index))
 
-    def _read_contacts(self, index: int) -> Contacts | None:
-        if "Contacts" not in self._file["ReLCP"]:
+    def _read_group(self, name: str, kind: type[Rows], index: int) -> Rows | None:
+        if name not in self._file["ReLCP"]:
             return None
-        group = self._file["ReLCP/Contacts"]
-        first = int(group["Offsets"][index])
-        rows = slice(first, first + int(group["Counts"][index]))
-        return Contacts(*(group[name][rows] for name in ("id", "wall", "point", "normal", "force")))
+        group = self._file["ReLCP"][name]
+        first, count = int(group["Offsets"][index]), int(group["Counts"][index])
+        if not count and not group.keys() - {"Offsets", "Counts"}:
+            return None
+        arrays = {column.name: group[column.name][first:first + count] for column in fields(kind)
+                  if column.default is MISSING or column.name in group}
+        if any(len(array) != count for array in arrays.values()):
+            raise IndexError(f"/ReLCP/{name} has too few rows")
+        return kind(**arrays)
 
     def close(self) -> None:
         self._file.close()
