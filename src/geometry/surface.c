@@ -1,4 +1,4 @@
-/* Points, spheres and planes, for which the separation from a wall has a closed form. */
+/* Points and planes, for which the separation from a wall has a closed form. */
 #include <relcp/private/wall.h>
 
 /* In the half-plane through the axis, a cone or a funnel is a ray from (start, 0) along (sine, cosine). Sets the
@@ -16,26 +16,51 @@ static double RayDistance(const Surface *surface, double start, bool sided, doub
   return -distance;
 }
 
+void LevelTangent(const double axis[3], double tangent[3])
+{
+  tangent[0] = axis[1], tangent[1] = -axis[0], tangent[2] = 0;
+  if (Normalize(tangent) < 1e-100) tangent[0] = 1, tangent[1] = 0;
+}
+
+Meridian SurfaceMeridian(const Surface *surface, const double x[3])
+{
+  Meridian point;
+  double   d[3];
+
+  AddScaled(x, -1, surface->point, d);
+  point.up = Dot(d, surface->axis);
+  /* Unlike a difference, cross products stay perpendicular to the axis however near to it the point is. */
+  Cross(surface->axis, d, d);
+  Cross(d, surface->axis, point.outward);
+  point.across = Normalize(point.outward);
+  if (point.across <= 1e-14 * fabs(point.up)) LevelTangent(surface->axis, point.outward);
+  return point;
+}
+
 double SurfaceDistance(const Surface *surface, const double x[3], double normal[3])
 {
-  const bool funnel = surface->shape == RELCP_WALL_FUNNEL;
-  double     outward[3], spare[3], toward[2] = {1, 0};
+  const bool   funnel = surface->shape == RELCP_WALL_FUNNEL;
+  const double side = surface->outside && !funnel ? -1 : 1;
+  double       d[3], toward[2] = {1, 0};
 
-  AddScaled(x, -1, surface->point, outward);
-  const double up = surface->shape == RELCP_WALL_SPHERE ? 0 : Dot(outward, surface->axis);
-
+  AddScaled(x, -1, surface->point, d);
   if (surface->shape == RELCP_WALL_PLANE) {
     Scale(-1, surface->axis, normal);
-    return up;
+    return Dot(d, surface->axis);
   }
-  AddScaled(outward, -up, surface->axis, outward);
-  const double across = Normalize(outward), side = surface->outside && !funnel ? -1 : 1;
-  double       distance = surface->radius - across;
+  if (surface->shape == RELCP_WALL_SPHERE) {
+    const double length = Normalize(d);
 
-  if (across <= 1e-12 * fabs(up)) Tangents(surface->axis, outward, spare);
-  if (funnel || surface->shape == RELCP_WALL_CONE)
-    distance = RayDistance(surface, funnel ? surface->radius : 0, !funnel, across, up, toward);
-  for (int k = 0; k < 3; k++) normal[k] = side * (toward[0] * outward[k] + toward[1] * surface->axis[k]);
+    if (length == 0) d[0] = 1;
+    Scale(side, d, normal);
+    return side * (surface->radius - length);
+  }
+  const Meridian point = SurfaceMeridian(surface, x);
+  const double   distance = surface->shape == RELCP_WALL_CYLINDER ? surface->radius - point.across
+                                                                  : RayDistance(surface, funnel ? surface->radius : 0,
+                                                                                !funnel, point.across, point.up, toward);
+
+  for (int k = 0; k < 3; k++) normal[k] = side * (toward[0] * point.outward[k] + toward[1] * surface->axis[k]);
   return side * distance;
 }
 
@@ -58,6 +83,12 @@ static int SeparateFromPlane(const Solid *solid, double room, Touch touches[MAX_
     if (half > 0) Scale(-1, centre, centre);
     else Cross(solid->axis, centre, centre);
   }
+  if (count == 4) {
+    const Touch highest = touches[2];
+
+    touches[2] = touches[3];
+    touches[3] = highest;
+  }
   return count;
 }
 
@@ -68,7 +99,6 @@ int SeparationFromSurface(const Solid *solid, const Surface *surface, double cut
 
   touches[0].gap = room - SolidOuterRadius(solid);
   if (touches[0].gap > cutoff) return 1;
-  if (surface->shape == RELCP_WALL_PLANE || solid->shape == RELCP_SPHERE)
-    return SeparateFromPlane(solid, room, touches);
+  if (surface->shape == RELCP_WALL_PLANE) return SeparateFromPlane(solid, room, touches);
   return SeparateFromCurvedSurface(solid, surface, cutoff, touches);
 }
