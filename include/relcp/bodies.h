@@ -59,6 +59,9 @@ PETSC_EXTERN PetscErrorCode ReLCPSetSwarm(ReLCP lcp, DM swarm);
 PETSC_EXTERN PetscErrorCode ReLCPGetSwarm(ReLCP lcp, DM *swarm);
 PETSC_EXTERN PetscErrorCode ReLCPAddBodies(ReLCP lcp, PetscInt count, const ReLCPBody bodies[]);
 PETSC_EXTERN PetscErrorCode ReLCPRemoveBodies(ReLCP lcp, PetscInt count, const PetscInt64 ids[]);
+PETSC_EXTERN PetscErrorCode ReLCPSetInflow(ReLCP lcp, const ReLCPBody *model, const PetscReal region[6],
+                                           PetscReal rate);
+PETSC_EXTERN PetscErrorCode ReLCPSetRemoveOutside(ReLCP lcp, const PetscReal region[6]);
 PETSC_EXTERN PetscErrorCode ReLCPLoadBodies(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPSaveBodies(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPGetBody(ReLCP lcp, PetscInt64 id, ReLCPBody *body);

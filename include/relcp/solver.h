@@ -13,7 +13,7 @@ typedef const char *ReLCPType;
 
 /* Positive values mean success. */
 typedef enum {
-  RELCP_CONVERGED_TOLERANCE = 1,  /* nothing overlaps by more than the tolerance */
+  RELCP_CONVERGED_TOLERANCE = 1,  /* no overlap or joint error exceeds the tolerance */
   RELCP_CONVERGED_ONE_SOLVE = 2,  /* the type solved its one LCP, which bounds no overlap */
   RELCP_CONVERGED_ITERATING = 0,  /* no step has ended yet */
   RELCP_DIVERGED_MAX_IT = -1,     /* an overlap outlasted the recursion */
@@ -33,10 +33,11 @@ typedef struct {
   PetscInt64 recursions;    /* LCPs solved */
   PetscInt64 qp_iterations; /* Tao iterations */
   PetscInt   retries;       /* times that the step was halved */
-  PetscReal  max_overlap;   /* the largest violation of any source, a length */
+  PetscReal  max_overlap;   /* the largest violation of the contacts or an application's source, a length */
   PetscReal  pressure;      /* in a periodic box: the contact virial over three times the volume */
   PetscReal  seconds;       /* wall time, without monitors and output */
   PetscReal  proxy_overlap; /* under RELCPMULTISPHERE: that of the spheres, while max_overlap is the true one */
+  PetscReal  joint_error;   /* the largest of any joint but a spring, a length */
 } ReLCPStatistics;
 
 typedef PetscErrorCode ReLCPMonitorFn(ReLCP lcp, const ReLCPStatistics *statistics, void *context);

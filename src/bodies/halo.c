@@ -114,28 +114,88 @@ static PetscErrorCode AnnounceLoans(Bodies *bodies, int first)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode HaloExtend(Bodies *bodies)
+/* The pinned loans come first, so their ghosts are always the first ones, in the order of their owners. */
+static PetscErrorCode AnnouncePinned(Bodies *bodies)
 {
-  Halo     *halo = &bodies->halo;
-  const int old = halo->lent.count;
-  int       size;
+  Halo *halo = &bodies->halo;
 
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_size(bodies->comm, &size));
-  if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
+  for (int k = 0; k < halo->pinned.count; k++)
+    ListAppend(&halo->lent, (const Loan *)halo->pinned.items + k, sizeof(Loan));
+  PetscCall(ListCheck(&halo->lent));
+  PetscCall(AnnounceLoans(bodies, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Connect(Bodies *bodies)
+{
+  Halo *halo = &bodies->halo;
+
+  PetscFunctionBegin;
   for (int u = 0; u < HALO_UNITS; u++) {
     if (halo->unit[u]) continue;
     PetscCallMPI(MPI_Type_contiguous(unit_table[u].count, unit_table[u].real ? MPIU_REAL : MPI_BYTE, &halo->unit[u]));
     PetscCallMPI(MPI_Type_commit(&halo->unit[u]));
   }
-  PetscCall(FindNewLoans(bodies));
-  PetscCall(AnnounceLoans(bodies, old));
   PetscCall(PetscSFDestroy(&halo->sf));
   PetscCall(PetscSFCreate(bodies->comm, &halo->sf));
   PetscCall(PetscSFSetGraph(halo->sf, bodies->owned, halo->borrowed.count, NULL, PETSC_COPY_VALUES,
                             halo->borrowed.items, PETSC_COPY_VALUES));
   PetscCall(BodiesReserve(bodies, bodies->owned + halo->borrowed.count));
   PetscCall(HaloShare(bodies, HALO_BODY, bodies->body));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode HaloPin(Bodies *bodies, int count, const Loan wanted[], int indices[])
+{
+  Halo *halo = &bodies->halo;
+  Loan *remote;
+  int  *owners, *points, *asked, *borrowers, rank, size, distinct = 0, arrived;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(bodies->comm, &rank));
+  PetscCallMPI(MPI_Comm_size(bodies->comm, &size));
+  for (int k = 0; k < count; k++) indices[k] = wanted[k].index;
+  if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscMalloc3(count + 1, &remote, count + 1, &owners, count + 1, &points));
+  PetscCall(PetscArraycpy(remote, wanted, count));
+  qsort(remote, (size_t)count, sizeof(Loan), CompareLoans);
+  for (int k = 0; k < count; k++) {
+    if (remote[k].rank == rank || (distinct && !CompareLoans(&remote[k], &remote[distinct - 1]))) continue;
+    owners[distinct] = remote[k].rank, points[distinct] = remote[k].index;
+    remote[distinct++] = remote[k];
+  }
+  for (int k = 0; k < count; k++) {
+    const Loan *ghost = bsearch(&wanted[k], remote, (size_t)distinct, sizeof(Loan), CompareLoans);
+
+    if (ghost) indices[k] = bodies->owned + (int)(ghost - remote);
+  }
+  PetscCall(Exchange(bodies->comm, distinct, owners, sizeof(int), points, &arrived, &asked, &borrowers));
+  halo->pinned.count = 0;
+  halo->has_pins = true;
+  for (int k = 0; k < arrived; k++) ListAppend(&halo->pinned, &(Loan){borrowers[k], asked[k]}, sizeof(Loan));
+  PetscCall(ListCheck(&halo->pinned));
+  PetscCall(PetscFree3(remote, owners, points));
+  PetscCall(PetscFree(asked));
+  PetscCall(PetscFree(borrowers));
+  PetscCall(AnnouncePinned(bodies));
+  PetscCall(Connect(bodies));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode HaloExtend(Bodies *bodies)
+{
+  int size;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_size(bodies->comm, &size));
+  if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!bodies->halo.sf && bodies->halo.has_pins) PetscCall(AnnouncePinned(bodies));
+  const int old = bodies->halo.lent.count;
+
+  PetscCall(FindNewLoans(bodies));
+  PetscCall(AnnounceLoans(bodies, old));
+  PetscCall(Connect(bodies));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -156,6 +216,7 @@ PetscErrorCode HaloDestroy(Halo *halo)
     if (halo->unit[u]) PetscCallMPI(MPI_Type_free(&halo->unit[u]));
   ListFree(&halo->lent);
   ListFree(&halo->borrowed);
+  ListFree(&halo->pinned);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -115,6 +115,7 @@ void WallsAccept(List *walls, double share)
 {
   for (Wall *wall = walls->items; wall < (Wall *)walls->items + walls->count; wall++) {
     wall->surface = wall->trial;
+    wall->moved = wall->moved || wall->course.moves;
     for (int k = 0; k < MOTION; k++) wall->mean_load[k] += share * wall->load[k];
   }
 }

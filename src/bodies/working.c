@@ -22,6 +22,7 @@ PetscErrorCode BodiesDestroy(Bodies *bodies)
   PetscCall(PartitionDestroy(&bodies->partition));
   PetscCall(HaloDestroy(&bodies->halo));
   ListFree(&bodies->walls);
+  ListFree(&bodies->exempt);
   PetscCall(PetscFree(bodies->body));
   PetscCall(PetscFree(bodies->trial));
   PetscCall(PetscFree(bodies->motion));

@@ -85,6 +85,11 @@ static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context
   double      d[3];
 
   if (pair.i >= bodies->owned || (a->fixed && b->fixed)) return true;
+  const IdPair ids = IdPairOf(a->id, b->id);
+
+  if (bodies->exempt.count &&
+      bsearch(&ids, bodies->exempt.items, (size_t)bodies->exempt.count, sizeof(ids), CompareIdPairs))
+    return true;
   for (int k = 0; k < 3; k++) pair.image[k] = sign * shift[k] - b->image[k] + a->image[k];
   PairOffset(bodies, &pair, &a->solid, &b->solid, d);
   Copy(d, touch.normal);

@@ -1,4 +1,5 @@
-/* Reads the .dat files of aLENS and SimToolbox: C gid radius mx my mz px py pz [group], with the caps' centres. */
+/* Reads the .dat files of aLENS and SimToolbox: C gid radius mx my mz px py pz [group], with the caps' centres; and L i
+ * j, a spring from i's p end to j's m end. */
 #include <relcp/private/reader.h>
 
 enum { KIND, GID, RADIUS, MINUS_END, PLUS_END = MINUS_END + 3, GROUP = PLUS_END + 3, WORDS };
@@ -26,6 +27,19 @@ static bool ReadRod(Reader *reader, char *const words[WORDS], ReLCPBody *body)
   return bad < 0 || ReaderFail(reader, "%s: %.7g %s", size_names[body->shape][bad], body->size[bad], why);
 }
 
+static bool ReadLink(Reader *reader, int count, char *const words[WORDS])
+{
+  Joint link = {.given.type = RELCP_JOINT_SPRING, .line = reader->line, .joins_caps = true};
+
+  if (count != 3) return ReaderFail(reader, "the line is not 'L i j'");
+  if (!ReaderInteger(reader, "i", words[1], &link.given.id[0]) ||
+      !ReaderInteger(reader, "j", words[2], &link.given.id[1]))
+    return false;
+  if (link.given.id[0] == link.given.id[1]) return ReaderFail(reader, "j: it joins body %.60s to itself", words[2]);
+  ListAppend(&reader->joints, &link, sizeof(link));
+  return true;
+}
+
 static bool AlensNext(Reader *reader, Record *record)
 {
   while (ReaderNextLine(reader)) {
@@ -35,10 +49,12 @@ static bool AlensNext(Reader *reader, Record *record)
     for (char *word = strtok_r(reader->text, " \t", &rest); word && count <= WORDS; word = strtok_r(NULL, " \t", &rest))
       words[count++] = word;
     if (!count || words[KIND][0] == '#') continue;
-    if (!strcmp(words[KIND], "L"))
-      return ReaderFail(reader, "L: springs between rods are not supported; remove the L lines to run without them");
+    if (!strcmp(words[KIND], "L")) {
+      if (!ReadLink(reader, count, words)) return false;
+      continue;
+    }
     if (strcmp(words[KIND], "C") != 0 && strcmp(words[KIND], "S") != 0)
-      return ReaderFail(reader, "kind: '%.60s' is neither C nor S", words[KIND]);
+      return ReaderFail(reader, "kind: '%.60s' is not C, S or L", words[KIND]);
     if (count < GROUP || count > WORDS)
       return ReaderFail(reader, "the line is not '%s gid radius mx my mz px py pz' with an optional group",
                         words[KIND]);

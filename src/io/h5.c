@@ -74,6 +74,17 @@ void H5FileClose(H5File *file)
   ListFree(&file->datasets);
 }
 
+PetscErrorCode H5FileShare(const H5File *file, int count, Share *share)
+{
+  int64_t own = count, end, total;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Scan(&own, &end, 1, MPI_INT64_T, MPI_SUM, file->comm));
+  PetscCallMPI(MPI_Allreduce(&own, &total, 1, MPI_INT64_T, MPI_SUM, file->comm));
+  *share = (Share){end - own, own, total};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static Dataset *FindDataset(H5File *file, const char *name, hid_t type, int width, hsize_t chunk_rows)
 {
   const hsize_t empty[2] = {0, width}, most[2] = {H5S_UNLIMITED, width}, chunk[2] = {chunk_rows, width};

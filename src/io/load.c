@@ -124,7 +124,7 @@ static PetscErrorCode Store(const Load *load)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode TableLoad(Bodies *bodies, const char *path)
+PetscErrorCode TableLoad(Bodies *bodies, Joints *joints, const char *path)
 {
   Load load = {.bodies = bodies, .path = path};
 
@@ -138,6 +138,9 @@ PetscErrorCode TableLoad(Bodies *bodies, const char *path)
   if (!refusal) refusal = Deal(&load);
   if (!refusal) refusal = CheckIds(&load);
   if (!refusal) refusal = Store(&load);
+  if (!refusal) refusal = ListCheck(&load.reader->joints);
+  if (!refusal) refusal = JointsAdd(joints, load.reader->joints.count, load.reader->joints.items, path);
+  ListFree(&load.reader->joints);
   ReaderClose(load.reader);
   ListFree(&load.records);
   PetscCall(PetscFree(load.reader));

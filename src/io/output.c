@@ -1,4 +1,4 @@
-/* Which file is written when, and the step table. */
+/* Which file is written when, and the tables that grow with each step. */
 #include <errno.h>
 #include <fcntl.h>
 #include <relcp/private/output.h>
@@ -19,7 +19,7 @@ static bool SameFile(const char *first, const char *second)
 }
 
 /* Returns what is wrong with a path, or NULL. To find out whether it can be written, it creates a missing file. */
-static const char *Probe(const Output *output, int kind, const char *input, bool *created)
+static const char *Probe(const Output *output, int kind, const char *const inputs[INPUTS], bool *created)
 {
   const char *path = output->path[kind];
   const bool  frames = HasExtension(path, ".vtkhdf") || HasExtension(path, ".h5");
@@ -30,7 +30,8 @@ static const char *Probe(const Output *output, int kind, const char *input, bool
     return "this is a CSV table, so give it the extension .csv";
   for (int other = 0; other < kind; other++)
     if (SameFile(path, output->path[other])) return "another output goes to the same file";
-  if (kind != OUTPUT_FINAL && SameFile(path, input)) return "this is the input file";
+  for (int input = kind == OUTPUT_FINAL; input < INPUTS; input++)
+    if (SameFile(path, inputs[input])) return "this is the input file";
   if (stat(path, &existing)) {
     const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
 
@@ -42,7 +43,7 @@ static const char *Probe(const Output *output, int kind, const char *input, bool
   return access(path, W_OK) ? strerror(errno) : NULL;
 }
 
-PetscErrorCode OutputCheck(const Output *output, const char *input)
+PetscErrorCode OutputCheck(const Output *output, const char *const inputs[INPUTS])
 {
   char message[MESSAGE_SIZE] = "";
   bool created[OUTPUTS] = {false};
@@ -51,7 +52,7 @@ PetscErrorCode OutputCheck(const Output *output, const char *input)
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(output->comm, &rank));
   for (int kind = 0; rank == 0 && kind < OUTPUTS && !message[0]; kind++) {
-    const char *problem = output->path[kind] ? Probe(output, kind, input, &created[kind]) : NULL;
+    const char *problem = output->path[kind] ? Probe(output, kind, inputs, &created[kind]) : NULL;
 
     if (problem)
       snprintf(message, sizeof(message), "%s: cannot write %s: %s", option_names[kind], output->path[kind], problem);
@@ -63,34 +64,47 @@ PetscErrorCode OutputCheck(const Output *output, const char *input)
 }
 
 /* Each row is flushed, so that the table can be watched, and is whole after a crash. */
-static PetscErrorCode FlushSteps(const Output *output, int rank)
+static PetscErrorCode Flush(const Output *output, OutputKind kind)
 {
-  char message[MESSAGE_SIZE] = "";
+  FILE *table = output->table[kind];
+  char  message[MESSAGE_SIZE] = "";
+  int   rank;
 
   PetscFunctionBegin;
-  if (rank == 0 && (!output->steps || fflush(output->steps) || ferror(output->steps)))
-    snprintf(message, sizeof(message), "%s: cannot write %s: %s", option_names[OUTPUT_STEPS],
-             output->path[OUTPUT_STEPS], strerror(errno));
+  PetscCallMPI(MPI_Comm_rank(output->comm, &rank));
+  if (rank == 0 && (!table || fflush(table) || ferror(table)))
+    snprintf(message, sizeof(message), "%s: cannot write %s: %s", option_names[kind], output->path[kind],
+             strerror(errno));
   PetscCall(MessageRaise(output->comm, PETSC_ERR_FILE_WRITE, message));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode OpenTable(Output *output, OutputKind kind, const char *header)
+{
+  int rank;
+
+  PetscFunctionBegin;
+  if (!output->path[kind]) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCallMPI(MPI_Comm_rank(output->comm, &rank));
+  if (rank == 0 && !output->table[kind]) output->table[kind] = fopen(output->path[kind], "w");
+  if (output->table[kind]) fprintf(output->table[kind], "%s\n", header);
+  PetscCall(Flush(output, kind));
+  output->has_table[kind] = true;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode OutputOpen(Output *output, const Bodies *bodies, PetscInt64 count, PetscOptions options)
 {
-  int rank;
+  char header[MESSAGE_SIZE];
 
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_rank(output->comm, &rank));
-  if (output->path[OUTPUT_STEPS]) {
-    if (rank == 0 && !output->steps) output->steps = fopen(output->path[OUTPUT_STEPS], "w");
-    if (output->steps)
-      fprintf(output->steps,
-              "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries%s%s\n",
-              BoxIsPeriodic(&bodies->box) ? ",pressure" : "", bodies->proxies ? ",proxy_overlap" : "");
-    PetscCall(FlushSteps(output, rank));
-    output->has_steps = true;
-    output->with_proxies = bodies->proxies;
-  }
+  output->with_proxies = bodies->proxies;
+  snprintf(header, sizeof(header),
+           "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries%s%s%s",
+           BoxIsPeriodic(&bodies->box) ? ",pressure" : "", bodies->proxies ? ",proxy_overlap" : "",
+           output->with_joints ? ",joint_error" : "");
+  PetscCall(OpenTable(output, OUTPUT_STEPS, header));
+  PetscCall(OpenTable(output, OUTPUT_WALLS, "step,time,wall,x,y,z,fx,fy,fz,tx,ty,tz"));
   if (output->path[OUTPUT_TRAJECTORY])
     PetscCall(TrajectoryCreate(output->path[OUTPUT_TRAJECTORY], bodies, count, options, output->with_contacts,
                                &output->trajectory));
@@ -98,22 +112,39 @@ PetscErrorCode OutputOpen(Output *output, const Bodies *bodies, PetscInt64 count
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode WriteStep(const Output *output, const Snapshot *snapshot)
+static void WriteStep(FILE *table, const Output *output, const Snapshot *snapshot)
 {
   const ReLCPStatistics *s = snapshot->statistics;
-  int                    rank;
 
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_rank(output->comm, &rank));
-  if (output->steps) {
-    fprintf(output->steps, "%" PetscInt_FMT ",%.17g,%.17g,%lld,%lld,%lld,%lld,%.17g,%.6g,%lld,%" PetscInt_FMT, s->step,
-            s->time, s->dt, (long long)s->bodies, (long long)s->constraints, (long long)s->recursions,
-            (long long)s->qp_iterations, s->max_overlap, s->seconds, (long long)s->contacts, s->retries);
-    if (BoxIsPeriodic(&snapshot->bodies->box)) fprintf(output->steps, ",%.17g", s->pressure);
-    if (output->with_proxies) fprintf(output->steps, ",%.17g", s->proxy_overlap);
-    fputc('\n', output->steps);
+  fprintf(table, "%" PetscInt_FMT ",%.17g,%.17g,%lld,%lld,%lld,%lld,%.17g,%.6g,%lld,%" PetscInt_FMT, s->step, s->time,
+          s->dt, (long long)s->bodies, (long long)s->constraints, (long long)s->recursions, (long long)s->qp_iterations,
+          s->max_overlap, s->seconds, (long long)s->contacts, s->retries);
+  if (BoxIsPeriodic(&snapshot->bodies->box)) fprintf(table, ",%.17g", s->pressure);
+  if (output->with_proxies) fprintf(table, ",%.17g", s->proxy_overlap);
+  if (output->with_joints) fprintf(table, ",%.17g", s->joint_error);
+  fputc('\n', table);
+}
+
+static void WriteWalls(FILE *table, const Snapshot *snapshot)
+{
+  for (int w = 0; w < snapshot->bodies->walls.count; w++) {
+    const Wall *wall = WallOf(snapshot->bodies, -1 - w);
+
+    if (!wall->present) continue;
+    fprintf(table, "%" PetscInt_FMT ",%.17g,%d", snapshot->statistics->step, snapshot->statistics->time, w);
+    for (int k = 0; k < 3 + MOTION; k++)
+      fprintf(table, ",%.17g", k < 3 ? wall->surface.point[k] : wall->mean_load[k - 3]);
+    fputc('\n', table);
   }
-  PetscCall(FlushSteps(output, rank));
+}
+
+static PetscErrorCode WriteTables(const Output *output, const Snapshot *snapshot)
+{
+  PetscFunctionBegin;
+  if (output->table[OUTPUT_STEPS]) WriteStep(output->table[OUTPUT_STEPS], output, snapshot);
+  if (output->table[OUTPUT_WALLS]) WriteWalls(output->table[OUTPUT_WALLS], snapshot);
+  for (int kind = 0; kind < OUTPUTS; kind++)
+    if (output->has_table[kind]) PetscCall(Flush(output, (OutputKind)kind));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -128,7 +159,7 @@ PetscErrorCode OutputWrite(Output *output, OutputMoment moment, const Snapshot *
   output->pending = moment != AT_END;
   if (moment == AT_END && output->path[OUTPUT_FINAL])
     PetscCall(TableSave(snapshot->bodies, output->path[OUTPUT_FINAL]));
-  if (moment == AFTER_STEP && output->has_steps) PetscCall(WriteStep(output, snapshot));
+  if (moment == AFTER_STEP) PetscCall(WriteTables(output, snapshot));
   if (!output->trajectory || !due) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(TrajectoryAppend(output->trajectory, snapshot));
   output->frames++;
@@ -139,7 +170,8 @@ PetscErrorCode OutputWrite(Output *output, OutputMoment moment, const Snapshot *
 PetscErrorCode OutputDestroy(Output *output)
 {
   PetscFunctionBegin;
-  if (output->steps) fclose(output->steps);
+  for (int kind = 0; kind < OUTPUTS; kind++)
+    if (output->table[kind]) fclose(output->table[kind]);
   PetscCall(TrajectoryDestroy(&output->trajectory));
   for (int kind = 0; kind < OUTPUTS; kind++) PetscCall(PetscFree(output->path[kind]));
   PetscFunctionReturn(PETSC_SUCCESS);

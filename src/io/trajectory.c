@@ -1,17 +1,16 @@
 /* The VTKHDF trajectory: an unstructured grid with one vertex for each body. docs/files.md gives the layout. */
 #include <relcp.h>
-#include <relcp/private/h5.h>
-#include <relcp/private/output.h>
+#include <relcp/private/groups.h>
 #include <relcp/private/reader.h>
 
-enum { FORMAT_VERSION = 1, FRAME_CHUNK = 256 };
+enum { FORMAT_VERSION = 1 };
 
 struct Trajectory {
   H5File  file;
   int     rank, size, user_count;
-  bool    with_contacts;
+  Groups  groups;
   hsize_t chunk_rows;
-  int64_t frames, points, contacts; /* written so far */
+  int64_t frames, points; /* written so far */
 };
 
 static const struct {
@@ -27,20 +26,11 @@ static const struct {
               {"force", RELCP_FIELD_FORCE, 3},
               {"mass", RELCP_FIELD_MASS, 0},
               {"fixed", RELCP_FIELD_FIXED, 0},
+              {"material", RELCP_FIELD_MATERIAL, 0},
               {"image", RELCP_FIELD_IMAGE, 3},
               {"contact_force", RELCP_FIELD_CONTACT_FORCE, 3},
+              {"contact_torque", RELCP_FIELD_CONTACT_TORQUE, 3},
               {"stress", RELCP_FIELD_STRESS, 9}};
-
-static PetscErrorCode Divide(const Trajectory *t, int count, Share *share)
-{
-  int64_t own = count, end, total;
-
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Scan(&own, &end, 1, MPI_INT64_T, MPI_SUM, t->file.comm));
-  PetscCallMPI(MPI_Allreduce(&own, &total, 1, MPI_INT64_T, MPI_SUM, t->file.comm));
-  *share = (Share){end - own, own, total};
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
 
 static void AppendForFrame(Trajectory *t, const char *name, int width, int64_t value)
 {
@@ -106,41 +96,6 @@ static PetscErrorCode AppendCells(Trajectory *t, Share share)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode AppendContacts(Trajectory *t, const Snapshot *snapshot)
-{
-  const int rows = snapshot->contacts ? snapshot->contacts->rows.count : 0;
-  int       count = 0;
-  int32_t  *walls;
-  double   *forces, (*points)[3], (*normals)[3];
-  int64_t(*ids)[2];
-  Share share;
-
-  PetscFunctionBegin;
-  PetscCall(PetscMalloc5(rows + 1, &ids, rows + 1, &walls, rows + 1, &points, rows + 1, &normals, rows + 1, &forces));
-  for (int k = 0; k < rows; k++) {
-    ReLCPContact contact;
-
-    ContactsDescribe(snapshot->contacts, snapshot->rows, k, &contact);
-    if (contact.force == 0) continue;
-    ids[count][0] = contact.id[0], ids[count][1] = contact.id[1];
-    walls[count] = (int32_t)contact.wall;
-    Copy(contact.point, points[count]);
-    Copy(contact.normal, normals[count]);
-    forces[count++] = contact.force;
-  }
-  PetscCall(Divide(t, count, &share));
-  H5FileAppend(&t->file, "/ReLCP/Contacts/id", H5T_NATIVE_INT64, 2, t->chunk_rows, share, ids);
-  H5FileAppend(&t->file, "/ReLCP/Contacts/wall", H5T_NATIVE_INT32, 0, t->chunk_rows, share, walls);
-  H5FileAppend(&t->file, "/ReLCP/Contacts/point", H5T_NATIVE_DOUBLE, 3, t->chunk_rows, share, points);
-  H5FileAppend(&t->file, "/ReLCP/Contacts/normal", H5T_NATIVE_DOUBLE, 3, t->chunk_rows, share, normals);
-  H5FileAppend(&t->file, "/ReLCP/Contacts/force", H5T_NATIVE_DOUBLE, 0, t->chunk_rows, share, forces);
-  AppendForFrame(t, "/ReLCP/Contacts/Offsets", 0, t->contacts);
-  AppendForFrame(t, "/ReLCP/Contacts/Counts", 0, (int64_t)share.total);
-  t->contacts += (int64_t)share.total;
-  PetscCall(PetscFree5(ids, walls, points, normals, forces));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static void AppendIndex(Trajectory *t, const ReLCPStatistics *statistics, int64_t points)
 {
   AppendForFrame(t, "/VTKHDF/NumberOfPoints", 0, points);
@@ -165,7 +120,7 @@ PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
 
   PetscFunctionBegin;
   PetscCall(DMSwarmGetLocalSize(bodies->swarm, &count));
-  PetscCall(Divide(t, (int)count, &share));
+  PetscCall(H5FileShare(&t->file, (int)count, &share));
   PetscCall(AppendField(t, bodies->swarm, RELCP_FIELD_POSITION, NULL, 3, share));
   for (size_t a = 0; a < PETSC_STATIC_ARRAY_LENGTH(arrays); a++)
     PetscCall(AppendField(t, bodies->swarm, arrays[a].field, arrays[a].name, arrays[a].width, share));
@@ -174,7 +129,7 @@ PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
     PetscCall(AppendField(t, bodies->swarm, bodies->user.names[k], name, 0, share));
   }
   PetscCall(AppendCells(t, share));
-  if (t->with_contacts) PetscCall(AppendContacts(t, snapshot));
+  PetscCall(GroupsAppend(&t->groups, &t->file, t->frames, snapshot));
   AppendIndex(t, snapshot->statistics, (int64_t)share.total);
   /* A frame counts only once all of it is in the file. */
   PetscCall(H5FileFlush(&t->file));
@@ -213,9 +168,10 @@ PetscErrorCode TrajectoryCreate(const char *path, const Bodies *bodies, PetscInt
   PetscFunctionBegin;
   PetscCall(PetscNew(trajectory));
   t = *trajectory;
-  t->with_contacts = with_contacts;
+
   t->user_count = bodies->user.count;
   t->chunk_rows = (hsize_t)PetscMin(PetscMax(count, 256), 16384);
+  t->groups = (Groups){.with_contacts = with_contacts, .chunk_rows = t->chunk_rows};
   PetscCallMPI(MPI_Comm_rank(bodies->comm, &t->rank));
   PetscCallMPI(MPI_Comm_size(bodies->comm, &t->size));
   PetscCall(H5FileCreate(bodies->comm, path, &t->file));

@@ -50,7 +50,7 @@ typedef struct {
   bool       accelerated;
   int        run;           /* sweeps since the momentum was last dropped */
   double     change_square; /* of the last sweep */
-  double     estimate;      /* of the residual */
+  double best; int idle, stalls; double estimate;      /* of the residual */
 } Iteration;
 
 static PetscErrorCode CreateSweeper(Tao tao, Iteration *it)
@@ -81,7 +81,7 @@ static double Env(const char *name, double value)
   const char *t = getenv(name);
   return t ? atof(t) : value;
 }
-static double         CAP, GROW, ALONG, KEEP, DEN;
+static double MODES, WAIT, CAP, GROW, ALONG, KEEP, DEN;
 static PetscErrorCode SweepOnce(Tao tao, Iteration *it)
 {
   Relaxation  *r = &it->relaxation;
@@ -100,11 +100,15 @@ static PetscErrorCode SweepOnce(Tao tao, Iteration *it)
   }
   PetscCall(VecRestoreArray(tao->solution, &r->x));
   PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), it->sweeper->chunks, r->parts, &totals));
-  const bool overshot = totals.sum[CHANGE_ALONG] * ALONG < 0 || totals.sum[CHANGE_SQUARE] > GROW * it->change_square;
-
-  it->run = overshot ? (int)(KEEP * it->run) : it->run + 1;
-  it->change_square = totals.sum[CHANGE_SQUARE];
-  it->estimate = totals.max[0];
+  const double square = totals.sum[CHANGE_SQUARE];
+  const int mode = it->stalls % (int)MODES;
+  const bool overshot = totals.sum[CHANGE_ALONG] < 0 || square > (mode == 0 ? GROW : mode == 1 ? 1 : 0) * it->change_square;
+if (getenv("TR") && tao->niter % 50 == 0) printf("%d:%.1e/%d/%d ", tao->niter, totals.max[0], it->stalls, it->run);
+  it->run = overshot ? 0 : it->run + 1;
+  it->change_square = overshot ? square : Min(it->change_square, square);
+  if (square < 0.7 * it->best) it->best = square, it->idle = 0;
+  else if (++it->idle > WAIT * (1 + 0.25 * it->stalls)) { it->stalls++, it->idle = 0, it->run = 0; if (KEEP) it->best = square; }
+it->estimate = totals.max[0];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -123,12 +127,13 @@ static PetscErrorCode ProjectStart(Tao tao, const Feasible *feasible)
 static PetscErrorCode TaoSolve_PGS(Tao tao)
 {
   const Settings *settings = tao->data;
-  Iteration it = {.relaxation = {.omega = settings->omega, .lambda = settings->lambda}, .change_square = INFINITY};
+  Iteration it = {.relaxation = {.omega = settings->omega, .lambda = settings->lambda}, .change_square = INFINITY, .best = INFINITY};
   Feasible *feasible = &it.relaxation.feasible;
   double    objective, residual;
 
   PetscFunctionBegin;
-  CAP = Env("CAP", 1), GROW = Env("GROW", 1), ALONG = Env("ALONG", 1), KEEP = Env("KEEP", 0), DEN = Env("DEN", 3);
+  MODES = Env("MODES", 2), WAIT = Env("WAIT", 150), CAP = Env("CAP", 1), GROW = Env("GROW", 2), ALONG = Env("ALONG", 1), KEEP = Env("KEEP", 0),
+  DEN = Env("DEN", 3);
   PetscCheck(tao->hessian, PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP, TAOPGS " needs a Hessian");
   PetscCall(FeasibleGet(tao, feasible));
   PetscCall(ProjectStart(tao, feasible));

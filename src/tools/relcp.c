@@ -40,6 +40,7 @@ static PetscErrorCode Run(TS *ts)
   PetscCheck(still_ours, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "-ts_type: only " TSRELCP " can move bodies");
   PetscCall(PetscOptionsHasName(NULL, NULL, "-relcp_bodies", &has_bodies));
   if (!has_bodies) PetscCall(PetscOptionsHasName(NULL, NULL, "-relcp_generate", &has_bodies));
+  if (!has_bodies) PetscCall(PetscOptionsHasName(NULL, NULL, "-relcp_inflow_rate", &has_bodies));
   PetscCheck(has_bodies, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
              "-relcp_bodies FILE is missing, and so is -relcp_generate; -help lists the options");
   PetscCall(TSSolve(*ts, NULL));

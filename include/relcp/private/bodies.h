@@ -43,6 +43,8 @@ typedef struct {
   MPI_Datatype unit[HALO_UNITS];
   List         lent;     /* a Loan for each own body that is a ghost elsewhere, sorted */
   List         borrowed; /* the PetscSFNode of each ghost */
+  List         pinned;   /* the Loans that hold at any distance, sorted */
+  bool         has_pins; /* on some rank */
 } Halo;
 
 typedef struct {
@@ -56,11 +58,26 @@ typedef struct {
 } Body;
 
 typedef struct {
+  PetscInt64 low, high;
+} IdPair;
+
+static inline IdPair IdPairOf(PetscInt64 a, PetscInt64 b)
+{
+  return (IdPair){PetscMin(a, b), PetscMax(a, b)};
+}
+
+static inline int CompareIdPairs(const void *left, const void *right)
+{
+  return memcmp(left, right, sizeof(IdPair));
+}
+
+typedef struct {
   MPI_Comm   comm;
   DM         swarm;
   UserFields user;
   Box        box;
-  List       walls; /* Wall */
+  List       walls;  /* Wall */
+  List       exempt; /* the IdPairs that do not collide, sorted */
   PetscBool  planar;
   int        proxies; /* spheres for each body, or 0 for the true surfaces */
   PetscInt   seed;
@@ -110,6 +127,10 @@ PetscErrorCode BodiesStore(Bodies *bodies);
 
 /* Which of two bodies holds their pair. It does not depend on the ranks, and a far larger body never holds it. */
 bool BodyHoldsPair(const Body *a, const Body *b);
+
+/* Starts a cleared halo with ghosts of the wanted bodies, each named by its rank and its index there, and gives their
+   indices here. They keep those through later clearings, until the next call. Own bodies may be wanted too. */
+PetscErrorCode HaloPin(Bodies *bodies, int count, const Loan wanted[], int indices[]);
 
 /* Adds the ghosts that the present skins call for. The existing ones keep their indices. */
 PetscErrorCode HaloExtend(Bodies *bodies);

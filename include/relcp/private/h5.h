@@ -30,6 +30,8 @@ PetscErrorCode H5FileCreate(MPI_Comm comm, const char *path, H5File *file);
 PetscErrorCode H5FileFlush(H5File *file);
 void           H5FileClose(H5File *file);
 
+PetscErrorCode H5FileShare(const H5File *file, int count, Share *share);
+
 /* Creates the dataset and its groups at the first call. A width of 0 makes it one-dimensional. */
 void H5FileAppend(H5File *file, const char *name, hid_t type, int width, hsize_t chunk_rows, Share share,
                   const void *rows);

@@ -3,12 +3,14 @@
 #define RELCP_OUTPUT_H
 
 #include <relcp/private/contacts.h>
+#include <relcp/private/joints.h>
 
 typedef struct {
   const Bodies          *bodies;
   const ReLCPStatistics *statistics;
   const Contacts        *contacts; /* NULL if no step has just succeeded */
   const Rows            *rows;
+  const Joints          *joints;
 } Snapshot;
 
 typedef struct Trajectory Trajectory;
@@ -26,16 +28,18 @@ typedef struct {
   char       *path[OUTPUTS]; /* NULL where not wanted */
   PetscInt    interval;
   PetscBool   with_contacts, overwrite;
-  FILE       *steps; /* on rank 0 */
-  bool        has_steps, with_proxies;
+  FILE       *table[OUTPUTS]; /* those that grow with each step, on rank 0 */
+  bool        has_table[OUTPUTS], with_proxies, with_joints;
   Trajectory *trajectory;
   PetscInt64  frames;
   double      frame_time; /* of the last one */
   bool        pending;    /* the end of the run has still to be written */
 } Output;
 
-/* Refuses outputs that exist or cannot be written, and changes no file. `input` is optional. */
-PetscErrorCode OutputCheck(const Output *output, const char *input);
+/* Refuses outputs that exist or cannot be written, and changes no file. The inputs are optional; the first is the
+ * bodies'. */
+enum { INPUTS = 3 };
+PetscErrorCode OutputCheck(const Output *output, const char *const inputs[INPUTS]);
 PetscErrorCode OutputOpen(Output *output, const Bodies *bodies, PetscInt64 count, PetscOptions options);
 PetscErrorCode OutputWrite(Output *output, OutputMoment moment, const Snapshot *snapshot);
 PetscErrorCode OutputDestroy(Output *output);

@@ -16,6 +16,7 @@ struct Reader {
   int         user_count; /* the file's extra columns, known once it is open */
   char        user_names[MAX_COLUMNS][MAX_NAME];
   char        error[MESSAGE_SIZE];
+  List        joints; /* those that a body file holds */
 
   /* The format's part: reads the next body and its extra values. Returns false at the end or on an error. */
   bool (*next)(Reader *reader, Record *record);

@@ -4,6 +4,7 @@
 
 #include <relcp.h>
 #include <relcp/private/contacts.h>
+#include <relcp/private/flow.h>
 #include <relcp/private/generate.h>
 #include <relcp/private/growth.h>
 #include <relcp/private/options.h>
@@ -34,8 +35,8 @@ typedef struct {
 typedef struct {
   PetscInt64 rows, iterations; /* of the last solve */
   PetscInt   solves;
-
-  double violation;
+  double     violation; /* the larger of the next two */
+  double     overlap, joint_error;
 } Progress;
 
 typedef struct {
@@ -56,8 +57,8 @@ struct _p_ReLCP {
   PetscInt    max_recursions, max_retries;
   List        monitors, forces;
   OptionNames option_names;
-  char       *bodies_path, *walls_path;
-  bool        bodies_path_loaded, generated, set_up;
+  char       *bodies_path, *walls_path, *joints_path;
+  bool        bodies_path_loaded, joints_path_loaded, generated, set_up;
 
   /* The recursion, which knows nothing of shapes. */
   ReLCPSource sources; /* a list, which starts with the contacts */
@@ -73,6 +74,8 @@ struct _p_ReLCP {
   Recipe     recipe; /* the bodies that the options ask to be generated */
   Adaptation adapt;
   Contacts   contacts;
+  Joints     joints;
+  Flow       flow;
   Output     output;
   bool       unchecked;       /* the bodies have changed, and have not passed their checks */
   bool       unsettled;       /* the application has placed bodies since the last step */
@@ -126,10 +129,19 @@ PetscErrorCode ReLCPReadWallOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPPlanMotions(ReLCP lcp, double dt);
 PetscErrorCode ReLCPInspectContacts(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *context);
 PetscErrorCode ReLCPCoverMotion(ReLCP lcp, Vec motion);
-PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool divide);
+/* A new step also divides bodies, and lets them flow in and out. */
+PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool new_step);
+
+/* Walls or joints have changed: the neighbour list has to be built again, and something may overlap. */
+PetscErrorCode ReLCPNoteSceneChange(ReLCP lcp);
+PetscErrorCode ReLCPReadJointOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPReadFlowOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPCheckJoints(ReLCP lcp);
+ReLCPSourceFn  ReLCPInspectJoints;
 PetscErrorCode ReLCPReadAdaptOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPAdaptStep(ReLCP lcp);
 PetscErrorCode ReLCPReadRecipeOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPReadShapeOptions(Options o, const char *shape_option, const char *size_option, ReLCPBody *model);
 PetscErrorCode ReLCPGenerate(ReLCP lcp, const Recipe *recipe);
 PetscErrorCode ReLCPUntangle(ReLCP lcp, double depth, double goal);
 

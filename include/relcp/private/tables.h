@@ -2,7 +2,7 @@
 #ifndef RELCP_TABLES_H
 #define RELCP_TABLES_H
 
-#include <relcp/private/bodies.h>
+#include <relcp/private/joints.h>
 
 /* The order in which they are written. */
 typedef enum {
@@ -46,8 +46,8 @@ static inline Record *RecordAt(void *records, int user_count, int index)
   return (Record *)((char *)records + RecordSize(user_count) * (size_t)index);
 }
 
-/* Adds a file's bodies to the swarm, and creates that if there is none. */
-PetscErrorCode TableLoad(Bodies *bodies, const char *path);
+/* Adds a file's bodies to the swarm, and creates that if there is none. Adds its joints too. */
+PetscErrorCode TableLoad(Bodies *bodies, Joints *joints, const char *path);
 PetscErrorCode TableSave(const Bodies *bodies, const char *path);
 
 #endif

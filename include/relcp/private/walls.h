@@ -29,7 +29,7 @@ PetscErrorCode CoursePlan(MPI_Comm comm, Course *course, double time, double dt)
 enum { BOX_SIDES = 6, PLACE_SIZE = 256 };
 
 typedef struct {
-  bool    present;
+  bool    present, moved;
   int     material;
   Surface surface, trial; /* at the start of the step, and at its end */
   double  angle;          /* in degrees, as it was given */

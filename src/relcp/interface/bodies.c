@@ -38,7 +38,7 @@ PetscErrorCode ReLCPEnsureSwarm(ReLCP lcp)
   PetscFunctionBegin;
   if (lcp->bodies_path && !lcp->bodies_path_loaded) {
     lcp->bodies_path_loaded = true;
-    PetscCall(TableLoad(&lcp->bodies, lcp->bodies_path));
+    PetscCall(TableLoad(&lcp->bodies, &lcp->joints, lcp->bodies_path));
   }
   if (!lcp->bodies.swarm) PetscCall(SwarmCreate(ReLCPComm(lcp), &lcp->bodies.user, &lcp->bodies.swarm));
   if (lcp->recipe.wanted) {
@@ -105,7 +105,7 @@ PetscErrorCode ReLCPLoadBodies(ReLCP lcp, const char path[])
 {
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCall(TableLoad(&lcp->bodies, path));
+  PetscCall(TableLoad(&lcp->bodies, &lcp->joints, path));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

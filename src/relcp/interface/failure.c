@@ -30,12 +30,26 @@ static void NamePair(const PetscInt64 id[2], int wall, char text[NAME_SIZE])
              "xyz"[wall / 2]);
 }
 
+static void NameJoint(const Joint *joint, char text[NAME_SIZE])
+{
+  const int used = snprintf(text, NAME_SIZE, "the %s joint between body %lld and ", joint_type_names[joint->given.type],
+                            (long long)joint->given.id[0]);
+
+  if (joint->given.ground) snprintf(text + used, NAME_SIZE - (size_t)used, "the ground");
+  else snprintf(text + used, NAME_SIZE - (size_t)used, "body %lld", (long long)joint->given.id[1]);
+}
+
 void ReLCPNameRow(ReLCP lcp, int row, char text[NAME_SIZE])
 {
   const int    index = ContactsFindRow(&lcp->contacts, row);
   ReLCPContact contact;
 
   snprintf(text, NAME_SIZE, "row %d of an application's source", row);
+  for (int k = 0; k < lcp->joints.list.count; k++) {
+    const Joint *joint = (const Joint *)lcp->joints.list.items + k;
+
+    if (row >= joint->link.row && row < joint->link.row + joint->rows) NameJoint(joint, text);
+  }
   if (index < 0) return;
   ContactsDescribe(&lcp->contacts, &lcp->qp.jacobian.rows, index, &contact);
   NamePair(contact.id, (int)contact.wall, text);
@@ -44,7 +58,7 @@ void ReLCPNameRow(ReLCP lcp, int row, char text[NAME_SIZE])
 PetscErrorCode ReLCPFailOnOverlap(ReLCP lcp, ReLCPConvergedReason reason, const char *circumstance)
 {
   const Overlap *own = &lcp->contacts.survey.worst;
-  double         deepest = lcp->problem.bodies ? own->depth : 0;
+  double         deepest = lcp->problem.bodies ? Max(own->depth, lcp->joints.error) : 0;
   char           detail[MESSAGE_SIZE] = "", pair[NAME_SIZE];
 
   PetscFunctionBegin;
@@ -55,6 +69,10 @@ PetscErrorCode ReLCPFailOnOverlap(ReLCP lcp, ReLCPConvergedReason reason, const 
              circumstance);
   else if (own->depth == deepest)
     snprintf(detail, sizeof(detail), "%s overlap by %.7g %s", pair, deepest, circumstance);
+  else if (lcp->joints.error == deepest) {
+    NameJoint((const Joint *)lcp->joints.list.items + lcp->joints.worst, pair);
+    snprintf(detail, sizeof(detail), "%s is off by %.7g %s", pair, deepest, circumstance);
+  }
   PetscCall(ReLCPFail(lcp, reason, detail));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

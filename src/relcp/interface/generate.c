@@ -102,26 +102,34 @@ PetscErrorCode ReLCPGenerateChainmail(ReLCP lcp, const ReLCPBody *ring, PetscInt
   return ReLCPGenerate(lcp, &(Recipe){.layout = LAYOUT_CHAINMAIL, .model = *ring, .columns = columns, .rows = rows});
 }
 
-PetscErrorCode ReLCPReadRecipeOptions(ReLCP lcp, Options o)
+PetscErrorCode ReLCPReadShapeOptions(Options o, const char *shape_option, const char *size_option, ReLCPBody *model)
 {
-  static const char *const layouts[] = {"random", "lattice", "chainmail", "none", NULL};
-  static const double      sizes[SHAPE_COUNT][3] = {{0.5}, {0.25, 2}, {1, 1, 2}, {0.1, 1}};
-  const char              *shapes[SHAPE_COUNT + 2] = {[SHAPE_COUNT] = "capsule"};
-  Recipe                   recipe = {.layout = LAYOUT_CHAINMAIL + 1};
-  int                      size_count = 0;
+  static const double sizes[SHAPE_COUNT][3] = {{0.5}, {0.25, 2}, {1, 1, 2}, {0.1, 1}};
+  const char         *shapes[SHAPE_COUNT + 2] = {[SHAPE_COUNT] = "capsule"};
+  int                 shape = model->shape, size_count = 0;
 
   PetscFunctionBegin;
   memcpy(shapes, shape_names, sizeof(shape_names));
+  PetscCall(OptionChoices(o, shape_option, "Their shape", shapes, 1, &shape));
+  model->shape = shape == SHAPE_COUNT ? RELCP_SPHEROCYLINDER : (ReLCPShape)shape;
+  Copy(sizes[model->shape], model->size);
+  while (size_count < 3 && size_names[model->shape][size_count]) size_count++;
+  PetscCall(OptionReals(o, size_option, "Their radius; radius,length; a,b,c; or radius,major_radius", size_count,
+                        POSITIVE, model->size, NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ReLCPReadRecipeOptions(ReLCP lcp, Options o)
+{
+  static const char *const layouts[] = {"random", "lattice", "chainmail", "none", NULL};
+  Recipe                   recipe = {.layout = LAYOUT_CHAINMAIL + 1};
+
+  PetscFunctionBegin;
   PetscCall(OptionChoices(o, "-relcp_generate", "Generate the bodies", layouts, 1, &recipe.layout));
   const bool mail = recipe.layout == LAYOUT_CHAINMAIL;
-  int        shape = mail ? RELCP_TORUS : RELCP_SPHERE;
 
-  PetscCall(OptionChoices(o, "-relcp_generate_shape", "Their shape", shapes, 1, &shape));
-  recipe.model.shape = shape == SHAPE_COUNT ? RELCP_SPHEROCYLINDER : (ReLCPShape)shape;
-  Copy(sizes[recipe.model.shape], recipe.model.size);
-  while (size_count < 3 && size_names[recipe.model.shape][size_count]) size_count++;
-  PetscCall(OptionReals(o, "-relcp_generate_size", "Their radius; radius,length; a,b,c; or radius,major_radius",
-                        size_count, POSITIVE, recipe.model.size, NULL));
+  recipe.model.shape = mail ? RELCP_TORUS : RELCP_SPHERE;
+  PetscCall(ReLCPReadShapeOptions(o, "-relcp_generate_shape", "-relcp_generate_size", &recipe.model));
   PetscCall(OptionInt(o, "-relcp_generate_count", "Their number", 1, PETSC_MAX_INT, &recipe.count));
   PetscCall(OptionReals(o, "-relcp_generate_volume_fraction", "Their volume fraction, or area fraction in the plane", 1,
                         POSITIVE, &recipe.fraction, NULL));

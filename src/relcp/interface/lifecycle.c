@@ -27,6 +27,7 @@ PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
   lcp->qp.jacobian.kernels = &tuned_kernels;
   lcp->dynamics.drag = lcp->dynamics.density = 1;
   lcp->contacts.bodies = &lcp->bodies;
+  lcp->joints = (Joints){.bodies = &lcp->bodies, .link_stiffness = 100, .link_gap = 0.01};
   lcp->output.interval = 1;
   lcp->bodies.last_id = -1;
   lcp->growth.division_turn = 0.01;
@@ -34,6 +35,7 @@ PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
   lcp->contacts.friction = (Friction){.wanted = RELCP_FRICTION_DEFAULT, .directions = 8};
   PetscCall(BoxPlaceWalls(&lcp->bodies.box, &lcp->bodies.walls));
   PetscCall(ReLCPAddSource(lcp, ReLCPInspectContacts, lcp, NULL));
+  PetscCall(ReLCPAddSource(lcp, ReLCPInspectJoints, lcp, NULL));
   for (ReLCPSource source = lcp->sources; source; source = source->next) source->built_in = true;
   PetscCall(ReLCPSetType(lcp, RELCPRECURSIVE));
   *created = lcp;
@@ -96,9 +98,13 @@ PetscErrorCode ReLCPSetUp(ReLCP lcp)
   if (lcp->set_up) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ReLCPChooseSolver(lcp, &(TaoType){NULL}));
   PetscCall(ReLCPPlanMotions(lcp, 0));
-  PetscCall(OutputCheck(&lcp->output, lcp->bodies_path));
+  PetscCall(OutputCheck(&lcp->output, (const char *[INPUTS]){lcp->bodies_path, lcp->joints_path, lcp->walls_path}));
   PetscCall(ReLCPEnsureSwarm(lcp));
+  if (lcp->joints_path && !lcp->joints_path_loaded) PetscCall(ReLCPLoadJoints(lcp, lcp->joints_path));
+  lcp->joints_path_loaded = true;
+  PetscCall(ReLCPCheckJoints(lcp));
   PetscCall(ReLCPRefreshBodies(lcp, false));
+  lcp->output.with_joints = lcp->joints.added > 0;
   PetscCall(OutputOpen(&lcp->output, &lcp->bodies, lcp->statistics.bodies, ((PetscObject)lcp)->options));
   lcp->set_up = true;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -134,6 +140,8 @@ PetscErrorCode ReLCPDestroy(ReLCP *destroyed)
   ListFree(&lcp->forces);
   PetscCall(PetscFree(lcp->bodies_path));
   PetscCall(PetscFree(lcp->walls_path));
+  PetscCall(PetscFree(lcp->joints_path));
+  PetscCall(JointsDestroy(&lcp->joints));
   ListFree(&lcp->dynamics.convoys);
   PetscCall(PetscHeaderDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -25,6 +25,17 @@ static PetscErrorCode Rebuild(ReLCP lcp)
   PetscCall(PetscFree(ranks));
   PetscCall(DynamicsResize(&lcp->dynamics, &lcp->bodies));
   PetscCall(PetscLogEventEnd(relcp_events.migrate, 0, 0, 0, 0));
+  lcp->unchecked = true;
+  PetscCall(JointsFollowBodies(&lcp->joints, lcp->statistics.time));
+  lcp->unchecked = false;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ReLCPNoteSceneChange(ReLCP lcp)
+{
+  PetscFunctionBegin;
+  PetscCall(PairsRemember(&lcp->contacts.pairs, &lcp->bodies));
+  lcp->unchecked = lcp->unsettled = true;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -36,11 +47,12 @@ static bool OutgrowsPeriod(const Bodies *bodies)
   return false;
 }
 
-PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool divide)
+PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool new_step)
 {
   Bodies      *bodies = &lcp->bodies;
   BodiesChange change;
   PetscInt64   divisions = 0;
+  bool         flowed = false;
 
   PetscFunctionBegin;
   lcp->contacts.rows.count = 0;
@@ -56,11 +68,14 @@ PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool divide)
     PetscCall(Adopt(lcp));
     PetscCall(Rebuild(lcp));
   }
-  if (divide) PetscCall(GrowthDivide(&lcp->growth, lcp, bodies, &divisions));
+  if (new_step) {
+    PetscCall(GrowthDivide(&lcp->growth, lcp, bodies, &divisions));
+    PetscCall(FlowAdvance(&lcp->flow, bodies, lcp->statistics.dt, &flowed));
+  }
   lcp->statistics.bodies += divisions;
   lcp->divided = lcp->divided || divisions;
-  if (divisions && lcp->growth.division) PetscCall(Adopt(lcp));
-  if (!divisions && (changed || anywhere[1] == 0)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (flowed || (divisions && lcp->growth.division)) PetscCall(Adopt(lcp));
+  if (!flowed && !divisions && (changed || anywhere[1] == 0)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PairsRemember(&lcp->contacts.pairs, bodies));
   PetscCall(Rebuild(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);

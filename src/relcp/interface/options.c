@@ -208,6 +208,8 @@ PetscErrorCode ReLCPSetFromOptions(ReLCP lcp)
   PetscCall(ReadBoxOptions(lcp, o));
   PetscCall(ReLCPReadWallOptions(lcp, o));
   PetscCall(ReLCPReadFrictionOptions(lcp, o));
+  PetscCall(ReLCPReadJointOptions(lcp, o));
+  PetscCall(ReLCPReadFlowOptions(lcp, o));
   OptionDeclare(o, "-relcp_view");
   PetscCall(PetscOptionsName("-relcp_view", "Describe the solver at the end of the run", "ReLCPView",
                              &(PetscBool){PETSC_FALSE}));

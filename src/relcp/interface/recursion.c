@@ -3,24 +3,26 @@
 
 static PetscErrorCode AskSources(ReLCP lcp, const ReLCPTrial *trial, bool append, bool *changed)
 {
-  enum { VIOLATION, CHANGED, NOT_FINITE, ANSWERS };
+  enum { OVERLAP, JOINT_ERROR, CHANGED, NOT_FINITE, ANSWERS };
   double answers[ANSWERS] = {0};
 
   PetscFunctionBegin;
   PetscCall(VecLockReadPush(trial->motion));
   for (ReLCPSource source = lcp->sources; source && lcp->reason >= 0; source = source->next) {
-    double violation = 0;
+    double violation = 0, *largest = &answers[source->inspect == ReLCPInspectJoints ? JOINT_ERROR : OVERLAP];
 
     source->state = append ? SOURCE_APPENDING : SOURCE_MEASURING;
     PetscCall(source->inspect(source, trial, &violation, source->context));
     source->state = SOURCE_IDLE;
-    answers[VIOLATION] = Max(violation, answers[VIOLATION]);
+    *largest = Max(violation, *largest);
     answers[NOT_FINITE] += isnan(violation) || violation == INFINITY;
   }
   PetscCall(VecLockReadPop(trial->motion));
   answers[CHANGED] = lcp->qp.jacobian.rows.changed;
   PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, ANSWERS, answers));
-  lcp->progress.violation = answers[VIOLATION];
+  lcp->progress.overlap = answers[OVERLAP];
+  lcp->progress.joint_error = answers[JOINT_ERROR];
+  lcp->progress.violation = Max(answers[OVERLAP], answers[JOINT_ERROR]);
   *changed = answers[CHANGED] > 0;
   if (answers[NOT_FINITE] > 0)
     PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_NOT_FINITE, (char[MESSAGE_SIZE]){"a source's violation is not finite"}));
@@ -150,7 +152,8 @@ PetscErrorCode ReLCPRecurse(ReLCP lcp)
   double *overlap =
       lcp->problem.bodies && lcp->bodies.proxies ? &lcp->statistics.proxy_overlap : &lcp->statistics.max_overlap;
 
-  *overlap = Max(*overlap, lcp->progress.violation);
+  *overlap = Max(*overlap, lcp->progress.overlap);
+  lcp->statistics.joint_error = Max(lcp->statistics.joint_error, lcp->progress.joint_error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -34,14 +34,15 @@ static PetscErrorCode FindFreeMotion(ReLCP lcp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Division, forces and growth, free motion, neighbours and first rows. Gives the deepest overlap of the start pose. */
-static PetscErrorCode Prepare(ReLCP lcp, bool divide, double *overlap)
+/* Division, forces and growth, free motion, neighbours and first rows. Gives the largest overlap or joint error of the
+ * start pose. */
+static PetscErrorCode Prepare(ReLCP lcp, bool new_step, double *overlap)
 {
   Dynamics *dynamics = &lcp->dynamics;
 
   PetscFunctionBegin;
   *overlap = 0;
-  PetscCall(ReLCPRefreshBodies(lcp, divide));
+  PetscCall(ReLCPRefreshBodies(lcp, new_step));
   PetscCall(ReLCPSetProblem(lcp, &lcp->bodies, dynamics->W, dynamics->free_motion, dynamics->motion));
   PetscCall(FindFreeMotion(lcp));
   if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
@@ -58,7 +59,13 @@ static PetscErrorCode Prepare(ReLCP lcp, bool divide, double *overlap)
                                        .tolerance = lcp->tolerance,
                                        .relaxation = lcp->relaxation};
   PetscCall(ContactsFindFirst(&lcp->contacts));
-  *overlap = lcp->contacts.survey.worst.depth;
+  lcp->joints.rules = (JointRules){.warm = lcp->warm,
+                                   .unstabilised = lcp->unstabilised,
+                                   .time = lcp->statistics.time,
+                                   .dt = lcp->dt,
+                                   .relaxation = lcp->relaxation};
+  JointsSurvey(&lcp->joints, false);
+  *overlap = Max(lcp->contacts.survey.worst.depth, lcp->joints.error);
   PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, overlap));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -79,6 +86,7 @@ static PetscErrorCode Commit(ReLCP lcp)
     PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, &depth));
     lcp->statistics.max_overlap = Max(lcp->statistics.max_overlap, depth);
   }
+  JointsReport(&lcp->joints, &lcp->qp.jacobian.rows);
   PetscCall(DynamicsStoreVelocities(&lcp->dynamics, &lcp->bodies, lcp->dt));
   BodiesAccept(&lcp->bodies);
   WallsAccept(&lcp->bodies.walls, lcp->dt / lcp->statistics.dt);
@@ -159,7 +167,7 @@ double ReLCPNextTime(ReLCP lcp, double dt)
 static PetscErrorCode Record(ReLCP lcp, OutputMoment moment)
 {
   const Snapshot snapshot = {&lcp->bodies, &lcp->statistics, lcp->reason > 0 ? &lcp->contacts : NULL,
-                             &lcp->qp.jacobian.rows};
+                             &lcp->qp.jacobian.rows, &lcp->joints};
 
   PetscFunctionBegin;
   PetscCall(PetscLogEventBegin(relcp_events.output, 0, 0, 0, 0));
@@ -180,6 +188,7 @@ PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
   PetscCall(ReLCPSetUp(lcp));
   PetscCall(Record(lcp, BEFORE_STEP));
   PetscCall(ReLCPChooseSolver(lcp, &(TaoType){NULL}));
+  PetscCall(ReLCPCheckJoints(lcp));
   WallsClearLoads(&lcp->bodies.walls);
   *statistics = (ReLCPStatistics){.step = statistics->step, .time = start, .dt = dt, .bodies = statistics->bodies};
   PetscCall(PetscTime(&began));

@@ -1,4 +1,4 @@
-/* Removes overlaps that a step did not make. It changes only poses, so it launches nothing.
+/* Removes overlaps and joint errors that a step did not make. It changes only poses, so it launches nothing.
 
    Rows from deep overlaps can contradict each other without any real jam. So each pass takes fresh rows and makes them
    slightly soft, which is the Levenberg-Marquardt method on the sum of squared overlaps. */
@@ -32,9 +32,10 @@ static PetscErrorCode Measure(ReLCP lcp, double last_depth, Tangle *tangle)
   PetscCall(ReLCPCoverMotion(lcp, NULL));
   if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ContactsFindFirst(&lcp->contacts));
-  double extremes[2] = {lcp->contacts.survey.worst.depth, -smallest};
+  JointsSurvey(&lcp->joints, false);
+  double extremes[2] = {Max(lcp->contacts.survey.worst.depth, lcp->joints.error), -smallest};
 
-  tangle->squares = lcp->contacts.survey.squares;
+  tangle->squares = lcp->contacts.survey.squares + lcp->joints.squares;
   PetscCall(Reduce(bodies->comm, MPI_MAX, 2, extremes));
   PetscCall(Reduce(bodies->comm, MPI_SUM, 1, &tangle->squares));
   tangle->depth = extremes[0];
@@ -86,8 +87,10 @@ static PetscErrorCode Pass(ReLCP lcp, const Tangle *tangle, int shake)
   PetscCall(VecGetSize(dynamics->free_motion, &unknowns));
   RowsClear(rows, unknowns);
   PetscCall(ContactsAppend(&lcp->contacts, rows));
+  PetscCall(JointsAppend(&lcp->joints, rows));
   /* With this, a pair that touches nothing else parts exactly, despite the softness. */
-  for (int r = 0; r < rows->count; r++) rows->offset[r] *= rows->offset[r] < 0 ? 1 + problem.softness : 1;
+  for (int r = 0; r < rows->count; r++)
+    rows->offset[r] *= rows->offset[r] < 0 || rows->kind[r] == RELCP_BLOCK_FREE ? 1 + problem.softness : 1;
   PetscCall(QpSolve(&lcp->qp, &problem, &result));
   lcp->statistics.qp_iterations += result.iterations;
   /* An inexact pass still helps, and a useless one ends in a stall. */
@@ -106,6 +109,7 @@ PetscErrorCode ReLCPUntangle(ReLCP lcp, double depth, double goal)
   PetscFunctionBegin;
   PetscCall(PetscLogEventBegin(relcp_events.untangle, 0, 0, 0, 0));
   lcp->contacts.rules = (ContactRules){.warm = true, .untangling = true, .tolerance = lcp->tolerance, .relaxation = 1};
+  lcp->joints.rules = (JointRules){.untangling = true, .time = lcp->statistics.time, .relaxation = 1};
   PetscCall(ReLCPPlanMotions(lcp, 0));
   for (int pass = 0, idle = 0, shakes = 0;; pass++) {
     PetscCall(Measure(lcp, tangle.depth, &tangle));

@@ -29,6 +29,7 @@ static PetscErrorCode ViewScene(ReLCP lcp, PetscViewer viewer)
                                        wall->material));
   }
   PetscCall(ReLCPViewFriction(lcp, viewer));
+  if (lcp->joints.added) PetscCall(PetscViewerASCIIPrintf(viewer, "%lld joints\n", (long long)lcp->joints.added));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

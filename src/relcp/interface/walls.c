@@ -12,15 +12,6 @@ static PetscErrorCode FindWall(ReLCP lcp, PetscInt index, Wall **wall)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The neighbour list has to be built again, and a new wall may overlap bodies. */
-static PetscErrorCode NoteChange(ReLCP lcp)
-{
-  PetscFunctionBegin;
-  PetscCall(PairsRemember(&lcp->contacts.pairs, &lcp->bodies));
-  lcp->unchecked = lcp->unsettled = true;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /*@
   ReLCPAddWall - Adds a plane, a sphere, a cylinder, a cone or a funnel, at any time between steps
 
@@ -45,7 +36,7 @@ PetscErrorCode ReLCPAddWall(ReLCP lcp, const ReLCPWall *wall, PetscInt *index)
   if (index) *index = lcp->bodies.walls.count;
   ListAppend(&lcp->bodies.walls, &made, sizeof(made));
   PetscCall(ListCheck(&lcp->bodies.walls));
-  PetscCall(NoteChange(lcp));
+  PetscCall(ReLCPNoteSceneChange(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -62,7 +53,7 @@ PetscErrorCode ReLCPLoadWalls(ReLCP lcp, const char path[])
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   PetscCall(WallsLoad(ReLCPComm(lcp), &lcp->bodies.walls, path, lcp->statistics.time));
-  PetscCall(NoteChange(lcp));
+  PetscCall(ReLCPNoteSceneChange(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -78,7 +69,7 @@ PetscErrorCode ReLCPRemoveWall(ReLCP lcp, PetscInt index)
   PetscFunctionBegin;
   PetscCall(FindWall(lcp, index, &wall));
   wall->present = false;
-  PetscCall(NoteChange(lcp));
+  PetscCall(ReLCPNoteSceneChange(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -153,7 +144,7 @@ PetscErrorCode ReLCPSetWallMotion(ReLCP lcp, PetscInt index, const ReLCPMotion *
   const bool moved = wall->course.moves;
 
   PetscCall(CourseSet(ReLCPComm(lcp), &wall->course, motion, lcp->statistics.time));
-  if (moved != wall->course.moves) PetscCall(NoteChange(lcp));
+  if (moved != wall->course.moves) PetscCall(ReLCPNoteSceneChange(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -51,7 +51,7 @@ void ProgressClear(ProgressLine *line)
 
 PetscErrorCode ProgressSummarize(const ProgressLine *line, ReLCP lcp)
 {
-  static const char *const contents[OUTPUTS] = {"final state", "step table", "trajectory"};
+  static const char *const contents[OUTPUTS] = {"final state", "step table", "wall forces", "trajectory"};
   const MPI_Comm           comm = ReLCPComm(lcp);
   const ReLCPStatistics   *s = &lcp->statistics;
 
