@@ -87,7 +87,7 @@ static PetscErrorCode TaoSolve_BBPGD(Tao tao)
 
   PetscFunctionBegin;
   PetscCall(FeasibleGet(tao, &d.feasible));
-  PetscCheck(!d.feasible.coulomb, PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP,
+  PetscCheck(!d.feasible.vecs[FEASIBLE_COULOMB], PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP,
              TAOBBPGD " cannot solve Coulomb's law; use " TAOPGS " or " TAOAPGD);
   PetscCall(PetscCalloc2(d.feasible.count, &d.step, d.feasible.count, &d.last_gradient));
   /* A step of no length puts the start inside the cones. */
@@ -98,7 +98,8 @@ static PetscErrorCode TaoSolve_BBPGD(Tao tao)
     PetscCall(Pass(tao, &d, false));
     PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), d.feasible.chunks, d.parts, &totals));
     /* The residual that MeasureChunk() finds for the open bounds of cones does not apply. */
-    if (d.feasible.cones) PetscCall(FeasibleResidual(&d.feasible, tao->solution, tao->gradient, &totals.max[0]));
+    if (d.feasible.vecs[FEASIBLE_CONES])
+      PetscCall(FeasibleResidual(&d.feasible, tao->solution, tao->gradient, &totals.max[0]));
     d.length = NextLength(&totals, tao->niter, d.length);
     PetscCall(TaoReportIteration(tao, objective, totals.max[0], d.length));
     if (tao->reason != TAO_CONTINUE_ITERATING) break;

@@ -22,14 +22,15 @@ PetscErrorCode FeasibleGet(Tao tao, Feasible *feasible)
 
   PetscFunctionBegin;
   PetscCall(TaoComputeVariableBounds(tao));
+  PetscCall(ThreadsChoose(PetscObjectComm((PetscObject)tao)));
   PetscCall(VecGetLocalSize(tao->solution, &count));
   *feasible =
       (Feasible){.count = (int)count, .chunks = ChunkCount((int)count, GRAIN_ARITHMETIC), .vecs = {tao->XL, tao->XU}};
   if (!tao->XL) PetscCall(GetConstant(tao, "ReLCP_open_lower", PETSC_NINFINITY, &feasible->vecs[0]));
   if (!tao->XU) PetscCall(GetConstant(tao, "ReLCP_open_upper", PETSC_INFINITY, &feasible->vecs[1]));
   PetscCall(GetConstant(tao, TAO_WEIGHTS, 1, &feasible->vecs[2]));
-  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_CONES, (PetscObject *)&feasible->vecs[3]));
-  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_COULOMB, (PetscObject *)&feasible->vecs[4]));
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_CONES, (PetscObject *)&feasible->vecs[FEASIBLE_CONES]));
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_COULOMB, (PetscObject *)&feasible->vecs[FEASIBLE_COULOMB]));
   PetscCall(VecMedian(feasible->vecs[0], tao->solution, feasible->vecs[1], tao->solution));
   const double **arrays[] = {&feasible->lower, &feasible->upper, &feasible->weight, &feasible->cones,
                              &feasible->coulomb};

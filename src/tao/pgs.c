@@ -42,15 +42,23 @@ static void Extrapolate(int count, Extrapolation extrapolation)
   ForChunks(count, ChunkCount(count, 4 * GRAIN_ARITHMETIC), ExtrapolateChunk, &extrapolation);
 }
 
+/* Nesterov's momentum, and what decides when it starts again from nothing. Sizes are squares of a sweep's change. */
+typedef struct {
+  int    run;      /* sweeps since it did */
+  double smallest; /* within this run */
+  double record;   /* at the last clear progress */
+  int    idle;     /* sweeps since then */
+  int    stalls;
+} Momentum;
+
 typedef struct {
   Relaxation relaxation;
   Sweeper   *sweeper;
   Totals     parts[MAX_CHUNKS];
   double    *last, *last_image;
   bool       accelerated;
-  int        run;           /* sweeps since the momentum was last dropped */
-  double     change_square; /* of the last sweep */
-  double best; int idle, stalls; double estimate;      /* of the residual */
+  Momentum   momentum;
+  double     estimate; /* of the residual */
 } Iteration;
 
 static PetscErrorCode CreateSweeper(Tao tao, Iteration *it)
@@ -76,16 +84,24 @@ static PetscErrorCode CreateSweeper(Tao tao, Iteration *it)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static double Env(const char *name, double value)
+/* Changes that grow may be an oscillation that the momentum feeds, or the way out of a state that Coulomb's law makes
+   unstable. So they may grow a little; but after every other stall, not at all. */
+static void UpdateMomentum(Momentum *m, const Totals *totals)
 {
-  const char *t = getenv(name);
-  return t ? atof(t) : value;
+  enum { STALL = 100 };
+  const double size = totals->sum[CHANGE_SQUARE];
+  const bool   overshot = totals->sum[CHANGE_ALONG] < 0 || size > (m->stalls % 2 ? 1 : 2) * m->smallest;
+
+  m->run = overshot ? 0 : m->run + 1;
+  m->smallest = overshot ? size : Min(m->smallest, size);
+  if (size < 0.7 * m->record) m->record = size, m->idle = 0;
+  else if (++m->idle > STALL + m->stalls * STALL / 4) m->stalls++, m->idle = 0;
 }
-static double MODES, WAIT, CAP, GROW, ALONG, KEEP, DEN;
+
 static PetscErrorCode SweepOnce(Tao tao, Iteration *it)
 {
   Relaxation  *r = &it->relaxation;
-  const double momentum = Min(it->run / (it->run + DEN), CAP);
+  const double momentum = it->momentum.run / (it->momentum.run + 3.0);
   Totals       totals;
 
   PetscFunctionBegin;
@@ -100,15 +116,8 @@ static PetscErrorCode SweepOnce(Tao tao, Iteration *it)
   }
   PetscCall(VecRestoreArray(tao->solution, &r->x));
   PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), it->sweeper->chunks, r->parts, &totals));
-  const double square = totals.sum[CHANGE_SQUARE];
-  const int mode = it->stalls % (int)MODES;
-  const bool overshot = totals.sum[CHANGE_ALONG] < 0 || square > (mode == 0 ? GROW : mode == 1 ? 1 : 0) * it->change_square;
-if (getenv("TR") && tao->niter % 50 == 0) printf("%d:%.1e/%d/%d ", tao->niter, totals.max[0], it->stalls, it->run);
-  it->run = overshot ? 0 : it->run + 1;
-  it->change_square = overshot ? square : Min(it->change_square, square);
-  if (square < 0.7 * it->best) it->best = square, it->idle = 0;
-  else if (++it->idle > WAIT * (1 + 0.25 * it->stalls)) { it->stalls++, it->idle = 0, it->run = 0; if (KEEP) it->best = square; }
-it->estimate = totals.max[0];
+  UpdateMomentum(&it->momentum, &totals);
+  it->estimate = totals.max[0];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -127,13 +136,12 @@ static PetscErrorCode ProjectStart(Tao tao, const Feasible *feasible)
 static PetscErrorCode TaoSolve_PGS(Tao tao)
 {
   const Settings *settings = tao->data;
-  Iteration it = {.relaxation = {.omega = settings->omega, .lambda = settings->lambda}, .change_square = INFINITY, .best = INFINITY};
-  Feasible *feasible = &it.relaxation.feasible;
-  double    objective, residual;
+  Iteration       it = {.relaxation = {.omega = settings->omega, .lambda = settings->lambda},
+                        .momentum = {.smallest = INFINITY, .record = INFINITY}};
+  Feasible       *feasible = &it.relaxation.feasible;
+  double          objective, residual;
 
   PetscFunctionBegin;
-  MODES = Env("MODES", 2), WAIT = Env("WAIT", 150), CAP = Env("CAP", 1), GROW = Env("GROW", 2), ALONG = Env("ALONG", 1), KEEP = Env("KEEP", 0),
-  DEN = Env("DEN", 3);
   PetscCheck(tao->hessian, PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP, TAOPGS " needs a Hessian");
   PetscCall(FeasibleGet(tao, feasible));
   PetscCall(ProjectStart(tao, feasible));

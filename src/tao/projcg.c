@@ -144,7 +144,7 @@ static PetscErrorCode TaoSolve_ProjCG(Tao tao)
 
   PetscFunctionBegin;
   PetscCall(FeasibleGet(tao, &s.feasible));
-  PetscCheck(tao->hessian && !s.feasible.cones, PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP,
+  PetscCheck(tao->hessian && !s.feasible.vecs[FEASIBLE_CONES], PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP,
              TAOPROJCG " needs a Hessian, and takes no cones");
   PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
   PetscCall(EstimateStiffness(tao, &stiffest));

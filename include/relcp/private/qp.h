@@ -13,6 +13,7 @@ typedef struct {
   double        softness;       /* extra compliance of each row, as a share of its diagonal */
   double        accuracy;       /* the largest gap error allowed, a length */
   double        stuck_accuracy; /* the same for a row that nothing can move */
+  double        patience;       /* iterations without progress after which a solve of Coulomb's law is given up */
 } QpProblem;
 
 typedef struct {
@@ -40,6 +41,8 @@ typedef struct {
   const QpProblem *problem;
   double           acceptable, target, polished; /* gap errors that end a very long solve, a long one and a short one */
   double           best_residual, box;
+  double           record; /* the residual at the last clear progress */
+  PetscInt         record_iteration;
   double           violation_norm;     /* of the scaled linear term */
   double           latest_residual;    /* of the last gradient that the Tao asked for, or 0 */
   PetscInt         polish, next_check; /* iterations that aim for `polished`; and until infeasibility is looked for */

@@ -25,10 +25,12 @@ PetscErrorCode TaoCreate_ProjCG(Tao tao);
 PetscErrorCode TaoCreate_PGS(Tao tao);
 PetscErrorCode TaoCreate_APGD(Tao tao);
 
+enum { FEASIBLE_CONES = 3, FEASIBLE_COULOMB };
+
 /* The local arrays that stay the same throughout a solve. */
 typedef struct {
   int           count, chunks;
-  const double *lower, *upper, *weight, *cones, *coulomb; /* the last two may be NULL */
+  const double *lower, *upper, *weight, *cones, *coulomb; /* the last two may be NULL, and all are on an empty rank */
   Vec           vecs[5];
 } Feasible;
 

@@ -100,6 +100,8 @@ PetscErrorCode ReLCPSolveRows(ReLCP lcp)
   PetscFunctionBegin;
   lcp->problem.accuracy = lcp->relaxation * lcp->tolerance / 2;
   lcp->problem.stuck_accuracy = lcp->tolerance;
+  /* A solve that was merely slow gets longer at each retry, and all the time that it needs at the last. */
+  lcp->problem.patience = lcp->statistics.retries < lcp->max_retries ? ldexp(1000, (int)lcp->statistics.retries) : 1e6;
   progress->solves++;
   progress->iterations = 0;
   for (int round = 0; !settled && lcp->reason >= 0; round++) {

@@ -73,11 +73,8 @@ PetscErrorCode QpCreateTao(Qp *qp, TaoType type, PetscInt64 rows, Tao *tao)
     PetscCall(KSPGetPC(ksp, &pc));
     PetscCall(PCSetType(pc, PCJACOBI));
   }
-  /* Only a solve that is not converging gets this far. Types with a KSP take far fewer, dearer iterations. Under
-   * Coulomb's law an iteration may cycle for ever, and a shorter step is the better hope. */
-  PetscCall(TaoSetMaximumIterations(*tao, ksp               ? 500
-                                          : qp->has_coulomb ? 50000
-                                                            : (PetscInt)PetscMin(20000 + 500 * rows, 10000000)));
+  /* Only a solve that is not converging gets this far. Types with a KSP take far fewer, dearer iterations. */
+  PetscCall(TaoSetMaximumIterations(*tao, ksp ? 500 : (PetscInt)PetscMin(20000 + 500 * rows, 10000000)));
   ((PetscObject)*tao)->optionsprinted = qp->help_printed ? PETSC_TRUE : PETSC_FALSE;
   qp->help_printed = true;
   PetscCall(TaoSetFromOptions(*tao));

@@ -172,6 +172,14 @@ PetscErrorCode QpLooksInfeasible(Qp *qp, double factor, bool *infeasible)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Under Coulomb's law an iteration may go round in circles for ever, and a shorter step is the better hope. */
+static bool IsCycling(Qp *qp, PetscInt iteration, double residual)
+{
+  if (residual < 0.8 * qp->record) qp->record = residual, qp->record_iteration = iteration;
+  return qp->has_coulomb &&
+         (double)(iteration - qp->record_iteration) > Max(qp->problem->patience, 2.0 * (double)qp->record_iteration);
+}
+
 /* Iterations beyond the promised accuracy can run away, as when bodies fit a little too tightly. So the best iterate
    that keeps the promise is saved. */
 static PetscErrorCode ConvergenceTest(Tao tao, void *context)
@@ -201,7 +209,7 @@ static PetscErrorCode ConvergenceTest(Tao tao, void *context)
   else if (largest > 0.999 * qp->box) tao->reason = TAO_DIVERGED_TR_REDUCTION;
   else if (!isfinite(residual)) tao->reason = TAO_DIVERGED_NAN;
   else if (infeasible) tao->reason = TAO_DIVERGED_UNBOUNDED;
-  else if (iteration >= tao->max_it) tao->reason = TAO_DIVERGED_MAXITS;
+  else if (iteration >= tao->max_it || IsCycling(qp, iteration, residual)) tao->reason = TAO_DIVERGED_MAXITS;
   else tao->reason = TAO_CONTINUE_ITERATING;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -300,7 +308,7 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   PetscCall(MatMult(qp->hessian.A, qp->x, qp->anchor_gradient));
   PetscCall(VecAXPY(qp->anchor_gradient, 1, qp->linear));
   qp->latest_residual = 0;
-  qp->best_residual = INFINITY;
+  qp->best_residual = qp->record = INFINITY;
   qp->next_check = INFEASIBILITY_INTERVAL - 1;
   qp->polish = qp->has_cones ? (PetscInt)Clamp(POLISH_ROWS / (double)rows, POLISH_ITERATIONS, 10 * POLISH_ITERATIONS)
                              : POLISH_ITERATIONS;
