@@ -1,15 +1,20 @@
 /* Friction cones on a Tao, and the residual of a problem that has some. */
 #include <relcp/private/taotypes.h>
 
-static PetscErrorCode CheckCones(Vec friction)
+static PetscErrorCode CheckCones(Vec friction, Vec solution)
 {
   char          message[MESSAGE_SIZE] = "";
   const double *mu;
-  PetscInt      count, first;
+  PetscInt      count, first, unknowns;
 
   PetscFunctionBegin;
   PetscCall(VecGetLocalSize(friction, &count));
   PetscCall(VecGetOwnershipRange(friction, &first, NULL));
+  PetscCall(VecGetLocalSize(solution ? solution : friction, &unknowns));
+  if (count != unknowns)
+    snprintf(message, sizeof(message),
+             "The friction has %" PetscInt_FMT " entries on a rank where the solution has %" PetscInt_FMT, count,
+             unknowns);
   PetscCall(VecGetArrayRead(friction, &mu));
   for (PetscInt i = 0; i < count && !message[0]; i++) {
     if (mu[i] < 0 || (isfinite(mu[i]) && i + 2 < count && mu[i + 1] < 0 && mu[i + 2] < 0)) continue;
@@ -42,7 +47,7 @@ PetscErrorCode ReLCPTaoSetCones(Tao tao, Vec friction, PetscBool coulomb)
 
   PetscFunctionBegin;
   PetscValidHeaderSpecific(tao, TAO_CLASSID, 1);
-  if (friction) PetscCall(CheckCones(friction));
+  if (friction) PetscCall(CheckCones(friction, tao->solution));
   if (friction && coulomb) {
     PetscCall(VecDuplicate(friction, &everywhere));
     PetscCall(VecSet(everywhere, 1));
@@ -56,15 +61,17 @@ PetscErrorCode ReLCPTaoSetCones(Tao tao, Vec friction, PetscBool coulomb)
 /* Under Coulomb's law the normal part is that of a bound, so that a loaded contact has no gap. */
 double ConeResidual(double friction, bool coulomb, const double x[3], const double gradient[3], const double weight[3])
 {
-  double moved[3];
+  /* Where x has run away, rounding hides a gradient this large. */
+  const double hidden = weight[0] * Min(DBL_EPSILON * x[0], fabs(gradient[0]) + fabs(gradient[1]) + fabs(gradient[2]));
+  double       moved[3];
 
   AddScaled(x, -1, gradient, moved);
   if (coulomb) DiscProject(friction * Max(x[0], 0), moved + 1);
   else ConeProject(friction, moved);
   for (int k = 0; k < 3; k++) moved[k] = weight[k] * (moved[k] - x[k]);
-  if (!coulomb) return Norm(moved);
+  if (!coulomb) return Max(hidden, Norm(moved));
   return Max(weight[0] * fabs(ProjectedGradient(x[0], gradient[0], 0, INFINITY)),
-             sqrt(moved[1] * moved[1] + moved[2] * moved[2]));
+             Max(hidden, sqrt(moved[1] * moved[1] + moved[2] * moved[2])));
 }
 
 static int BlockStart(const Feasible *feasible, int i)
