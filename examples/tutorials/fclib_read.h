@@ -245,9 +245,9 @@ static PetscErrorCode InvertWhereTouched(Mat M, Mat factors, Mat H, int size, Ma
   PetscFunctionBeginUser;
   PetscCall(PetscCalloc4(size + 1, &body, size + 1, &waiting, size + 1, &next, size + 1, &lengths));
   PetscCall(FindBodies(M, size, body));
-  /* Each body gets a list of its touched velocities. A row of the inverse is as long as that list. */
+  /* Each body gets a rising list of its touched velocities. A row of the inverse is as long as that list. */
   for (int k = 0; k < size; k++) waiting[k] = -1;
-  for (int k = 0; k < size; k++) {
+  for (int k = size - 1; k >= 0; k--) {
     PetscCall(MatGetRow(H, k, &touches, NULL, NULL));
     if (touches) next[k] = waiting[body[k]], waiting[body[k]] = k, lengths[k] = next[k] < 0 ? 1 : lengths[next[k]] + 1;
     PetscCall(MatRestoreRow(H, k, &touches, NULL, NULL));

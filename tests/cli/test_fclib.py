@@ -143,7 +143,8 @@ class Fclib(Case):
         M, f = np.diag([2, 2, 2, 0.8, 0.8, 0.8]), [14, 0, -2, 0, 0, 0]
         H = np.array([[0, 0, 1, 0, 0, 0], [1, 0, 0, 0, -1, 0], [0, 1, 0, 1, 0, 0]], float).T
         for (mu, drag), (kind, ranks) in itertools.product([(0, 0), (0.3, 0.6), (3, 4)], [("pgs", 3), ("apgd", 2)]):
-            self.assert_solves(global_problem(M, H, f, np.zeros(3), [mu]), [2, -drag, 0], f"-tao_type {kind}", ranks=ranks)
+            ball = global_problem(M, H, f, np.zeros(3), [mu])
+            self.assert_solves(ball, [2, -drag, 0], f"-tao_type {kind}", ranks=ranks)
 
     def test_planar_problems(self):
         W, r, u = np.eye(4) + 0.1, np.array([2, -1, 1, 0.2]), np.array([0, 3, 0, 0])
@@ -163,7 +164,8 @@ class Fclib(Case):
 
     def test_nothing_to_do(self):
         for kind, ranks in zip(TYPES, (1, 2)):
-            self.assert_solves(local_problem(np.eye(6), np.zeros(6), [0.5, 0]), np.zeros(6), f"-tao_type {kind}", ranks=ranks)
+            at_rest = local_problem(np.eye(6), np.zeros(6), [0.5, 0])
+            self.assert_solves(at_rest, np.zeros(6), f"-tao_type {kind}", ranks=ranks)
             self.assert_solves(local_problem(np.eye(0), [], []), [], f"-tao_type {kind}", ranks=ranks)
         self.assert_solves(global_problem(np.eye(2), np.eye(2, 0), [1, 1], [], []), [])
 
