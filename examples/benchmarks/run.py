@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import fclib
 import published
 from runs import measure, print_header, print_row, scene
 
@@ -53,7 +54,7 @@ def million() -> None:
 
 BENCHMARKS = {"solvers": solvers, "million": million, "two_ellipsoids": published.two_ellipsoids,
               "compaction": published.compaction, "colony": published.colony,
-              "large_colony": published.large_colony, "chainmail": published.chainmail}
+              "large_colony": published.large_colony, "chainmail": published.chainmail, "fclib": fclib.compare}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["solvers"]:
