@@ -318,7 +318,7 @@ static PetscErrorCode EarlyStopsAreFeasibleAndRepeatable(MPI_Comm comm)
 
     for (int run = 0; run < 2; run++) {
       PetscCall(Create(comm, (Setup){both[k % 2], MIXED, MANY, ENTRIES, DEFINITE}, &p[run]));
-      PetscCall(TaoSetMaximumIterations(p[run].tao, limit));
+      p[run].tao->max_it = limit; /* later PETSc versions refuse to set 0 */
       PetscCall(Solve(&p[run]));
       Expect(p[run].tao->reason == TAO_DIVERGED_MAXITS && p[run].tao->niter == limit);
       PetscCall(ExpectHonest(&p[run]));
