@@ -128,7 +128,10 @@ static PetscErrorCode SweepEntries(Sweeper *base, Relaxation *r)
   MatSweeper *s = (MatSweeper *)base;
 
   PetscFunctionBegin;
+  /* An image that was extrapolated beside x would drift from it, because momentum adds up the rounding errors. */
   if (s->frozen) PetscCall(RefreshGradient(s, r));
+  else
+    for (int i = 0; i < r->feasible.count; i++) base->image[i] = r->x[i] - s->origin[i];
   PetscCall(SweepRows(s, r));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -184,7 +187,6 @@ PetscErrorCode SweeperCreateFromEntries(Mat hessian, const Relaxation *r, Vec gr
   PetscCall(ListCheck(&s->values));
   PetscCall(Anywhere(PetscObjectComm((PetscObject)hessian), &s->frozen));
   s->base.sweep = SweepEntries;
-  s->base.image_count = s->frozen ? 0 : f->count;
   *sweeper = &s->base;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -374,6 +374,21 @@ static PetscErrorCode ApgdAcceleratesAtAnyScale(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode RoundingDoesNotBuildUp(PETSC_UNUSED MPI_Comm comm)
+{
+  PetscFunctionBeginUser;
+  for (int k = 0; k < 2; k++) {
+    Problem p;
+
+    PetscCall(Create(PETSC_COMM_SELF, (Setup){both[k], MIXED, FEW, ENTRIES, SINGULAR}, &p));
+    PetscCall(TaoSetTolerances(p.tao, 0, 0, 0));
+    PetscCall(Solve(&p));
+    ExpectNear(p.tao->residual, 0, 100 * DBL_EPSILON);
+    PetscCall(Destroy(&p));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode HopelessProblemsAreNotConverged(MPI_Comm comm)
 {
   PetscFunctionBeginUser;
@@ -446,6 +461,7 @@ const Test tests[] = {TEST(ApgdNeedsNoHessian),
                       TEST(EarlyStopsAreFeasibleAndRepeatable),
                       TEST(WarmStartsStayClose),
                       TEST(ApgdAcceleratesAtAnyScale),
+                      TEST(RoundingDoesNotBuildUp),
                       TEST(HopelessProblemsAreNotConverged),
                       TEST(PgsRefusesBadSettings),
                       TEST(MalformedConesAreRefused),
