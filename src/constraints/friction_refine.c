@@ -6,7 +6,7 @@
 
 static const double least_boost = 0.5, most_boost = 4;
 
-enum { LIFT_ERROR, CONE_ERROR, ERRORS };
+enum { TOO_MUCH_LIFT, TOO_LITTLE_LIFT, CONE_ERROR, ERRORS };
 enum { CHANGE_TIMES_LAST, CHANGE_TIMES_ITSELF, SUMS };
 
 /* The most of the slip that any direction opposes. */
@@ -45,9 +45,10 @@ static void Assess(const Friction *friction, const Bodies *bodies, const Rows *r
                     : friction->relaxed                         ? Min(round - opposed, round - gap)
                     : loaded || gap < 0                         ? round - opposed
                                                                 : 0;
-  errors[LIFT_ERROR] = Max(errors[LIFT_ERROR], loaded ? fabs(grip->shortfall) : Min(-gap, -grip->shortfall));
+  errors[TOO_MUCH_LIFT] = Max(errors[TOO_MUCH_LIFT], loaded ? -grip->shortfall : Min(-gap, -grip->shortfall));
   errors[CONE_ERROR] = Max(errors[CONE_ERROR], grip->violation);
   if (!loaded) return;
+  errors[TOO_LITTLE_LIFT] = Max(errors[TOO_LITTLE_LIFT], grip->shortfall);
   sums[CHANGE_TIMES_LAST] += (grip->shortfall - last) * last;
   sums[CHANGE_TIMES_ITSELF] += (grip->shortfall - last) * (grip->shortfall - last);
 }
@@ -83,27 +84,36 @@ static PetscErrorCode OpposeSlip(Friction *friction, Rows *rows, Grip *grip)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode FrictionRefine(Friction *friction, const Bodies *bodies, Rows *rows, int round, double enough,
-                              double *error)
+PetscErrorCode FrictionAssess(Friction *friction, const Bodies *bodies, const Rows *rows, bool first,
+                              FrictionError *error)
 {
-  Grip  *grips = friction->grips.items;
   double errors[ERRORS] = {0}, sums[SUMS] = {0};
 
   PetscFunctionBegin;
-  for (int g = 0; g < friction->grips.count; g++) Assess(friction, bodies, rows, &grips[g], errors, sums);
+  for (int g = 0; g < friction->grips.count; g++)
+    Assess(friction, bodies, rows, (Grip *)friction->grips.items + g, errors, sums);
   PetscCall(Reduce(bodies->comm, MPI_MAX, ERRORS, errors));
-  *error = Max(errors[LIFT_ERROR], errors[CONE_ERROR]);
-  if (*error <= enough) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(Reduce(bodies->comm, MPI_SUM, SUMS, sums));
+  *error = (FrictionError){Max(errors[TOO_MUCH_LIFT], errors[CONE_ERROR]), errors[TOO_LITTLE_LIFT]};
   /* While facets are missing, the slips change for another reason than the lifts. */
-  const bool steady = round > 0 && sums[CHANGE_TIMES_ITSELF] > 0 && errors[CONE_ERROR] < 0.5 * errors[LIFT_ERROR];
+  const bool steady = !first && sums[CHANGE_TIMES_ITSELF] > 0 &&
+                      errors[CONE_ERROR] < 0.5 * Max(errors[TOO_MUCH_LIFT], errors[TOO_LITTLE_LIFT]);
 
   friction->boost =
       steady ? Clamp(-friction->boost * sums[CHANGE_TIMES_LAST] / sums[CHANGE_TIMES_ITSELF], least_boost, most_boost)
              : 1;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FrictionRefine(Friction *friction, Rows *rows, double enough, bool only_down)
+{
+  PetscFunctionBegin;
+  if (only_down) friction->boost = 1;
   for (int g = 0; g < friction->grips.count; g++) {
-    CorrectLift(friction, rows, &grips[g]);
-    if (grips[g].violation > enough / 2) PetscCall(OpposeSlip(friction, rows, &grips[g]));
+    Grip *grip = (Grip *)friction->grips.items + g;
+
+    if (!only_down || grip->shortfall < 0) CorrectLift(friction, rows, grip);
+    if (grip->violation > enough / 2) PetscCall(OpposeSlip(friction, rows, grip));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -18,11 +18,14 @@ static PetscErrorCode GetConstant(Tao tao, const char *name, double value, Vec *
 
 PetscErrorCode FeasibleGet(Tao tao, Feasible *feasible)
 {
-  PetscInt count;
+  PetscInt    count;
+  PetscObject weights;
 
   PetscFunctionBegin;
   PetscCall(TaoComputeVariableBounds(tao));
-  PetscCall(ThreadsChoose(PetscObjectComm((PetscObject)tao)));
+  /* A solver has done this already for its own Tao, which has weights. */
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_WEIGHTS, &weights));
+  if (!weights) PetscCall(ThreadsChoose(PetscObjectComm((PetscObject)tao)));
   PetscCall(VecGetLocalSize(tao->solution, &count));
   *feasible =
       (Feasible){.count = (int)count, .chunks = ChunkCount((int)count, GRAIN_ARITHMETIC), .vecs = {tao->XL, tao->XU}};

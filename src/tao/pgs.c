@@ -9,7 +9,7 @@
 enum { FORWARD, SYMMETRIC, JACOBI };
 static const char *const order_names[] = {"forward", "symmetric", "jacobi", NULL};
 
-enum { LEAST_INTERVAL = 10, MOST_INTERVAL = 100 };
+enum { LEAST_INTERVAL = 10, MOST_INTERVAL = 100, FIRST_RENEWAL = 1000 };
 
 typedef struct {
   double    omega, lambda;
@@ -61,6 +61,14 @@ typedef struct {
   double     estimate; /* of the residual */
 } Iteration;
 
+static PetscErrorCode DestroySweeper(Iteration *it)
+{
+  PetscFunctionBegin;
+  if (it->sweeper) PetscCall(it->sweeper->destroy(it->sweeper));
+  PetscCall(PetscFree2(it->last, it->last_image));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CreateSweeper(Tao tao, Iteration *it)
 {
   const Settings  *settings = tao->data;
@@ -68,6 +76,8 @@ static PetscErrorCode CreateSweeper(Tao tao, Iteration *it)
   PetscBool        has_entries;
 
   PetscFunctionBegin;
+  PetscCall(DestroySweeper(it));
+  it->momentum.run = 0;
   PetscCall(PetscObjectQueryFunction((PetscObject)tao->hessian, MAT_CREATE_SWEEPER, &create));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)tao->hessian, &has_entries, MATSEQAIJ, MATMPIAIJ, MATSEQBAIJ,
                                       MATMPIBAIJ, MATSEQDENSE, MATMPIDENSE, ""));
@@ -146,20 +156,23 @@ static PetscErrorCode TaoSolve_PGS(Tao tao)
   PetscCall(FeasibleGet(tao, feasible));
   PetscCall(ProjectStart(tao, feasible));
   PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
-  for (;;) {
+  for (PetscInt renewal = 0;;) {
     PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
     PetscCall(FeasibleResidual(feasible, tao->solution, tao->gradient, &residual));
     PetscCall(TaoReportIteration(tao, objective, residual, settings->omega));
     if (tao->reason != TAO_CONTINUE_ITERATING) break;
-    if (!it.sweeper) PetscCall(CreateSweeper(tao, &it));
+    /* Momentum adds up the rounding errors between x and the sweeper's image of it, so that is made afresh at times. */
+    if (tao->niter >= renewal) {
+      PetscCall(CreateSweeper(tao, &it));
+      renewal = 2 * tao->niter + FIRST_RENEWAL;
+    }
     const double   ratio = it.estimate > 0 ? residual / it.estimate : 1;
     const PetscInt due = tao->niter + PetscMin(PetscMax(tao->niter / 2, LEAST_INTERVAL), MOST_INTERVAL);
 
     do PetscCall(SweepOnce(tao, &it));
     while (++tao->niter < PetscMin(due, tao->max_it) && ratio * it.estimate > tao->gatol);
   }
-  if (it.sweeper) PetscCall(it.sweeper->destroy(it.sweeper));
-  PetscCall(PetscFree2(it.last, it.last_image));
+  PetscCall(DestroySweeper(&it));
   PetscCall(FeasibleRestore(feasible));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

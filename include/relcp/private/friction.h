@@ -71,9 +71,17 @@ static inline bool FrictionNeedsRefining(const Friction *friction)
   return friction->model == RELCP_FRICTION_RECURSIVE || !(friction->relaxed || friction->in_tao);
 }
 
-/* Measures, over all ranks, how far the last solve is from the law, as a length. If that is more than `enough`, appends
-   facets and corrects lifts. `round` counts the calls since the rows were last changed by anyone else. */
-PetscErrorCode FrictionRefine(Friction *friction, const Bodies *bodies, Rows *rows, int round, double enough,
-                              double *error);
+/* How far the last solve is from the law, over all ranks: the most that a contact sinks in, because it lacks a facet or
+   has too much lift; and the most that a loaded one floats. */
+typedef struct {
+  double sinking, floating;
+} FrictionError;
+
+/* `first` says that something else has changed the rows since the last call. */
+PetscErrorCode FrictionAssess(Friction *friction, const Bodies *bodies, const Rows *rows, bool first,
+                              FrictionError *error);
+
+/* Appends a facet wherever more than `enough` is lacking, and corrects the lifts, or with `only_down` lowers them. */
+PetscErrorCode FrictionRefine(Friction *friction, Rows *rows, double enough, bool only_down);
 
 #endif

@@ -68,25 +68,30 @@ static PetscErrorCode FailInQp(ReLCP lcp, const QpResult *result)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Sets `settled` unless the friction's rows have changed, so that they need another solve. */
+/* Sets `settled`, or changes the friction's rows for another solve.
+
+   The first rounds aim for the accuracy that the last solve happened to reach, which is rounding in a small scene. The
+   last ones only lower the lifts, which cannot cycle. What then floats does so by less in a shorter step. */
 static PetscErrorCode RefineFriction(ReLCP lcp, int round, double residual, bool *settled)
 {
-  /* The first rounds aim for the accuracy that the last solve happened to reach, which is rounding in a small scene. */
-  enum { EAGER_ROUNDS = 8, PATIENT_ROUNDS = 40, MOST_ROUNDS = 400 };
-  const double accuracy = lcp->problem.accuracy;
-  const double enough = round < EAGER_ROUNDS     ? Clamp(2 * residual, 1e-5 * accuracy, accuracy / 2)
-                        : round < PATIENT_ROUNDS ? accuracy / 2
-                                                 : accuracy;
-  char         detail[MESSAGE_SIZE];
-  double       error;
+  enum { EAGER_ROUNDS = 8, FREE_ROUNDS = 60, MOST_ROUNDS = 400 };
+  const double  accuracy = lcp->problem.accuracy;
+  const double  enough = round < EAGER_ROUNDS ? Clamp(2 * residual, 1e-5 * accuracy, accuracy / 2) : accuracy / 2;
+  const bool    late = round >= FREE_ROUNDS;
+  Friction     *friction = &lcp->contacts.friction;
+  char          detail[MESSAGE_SIZE];
+  FrictionError error;
 
   PetscFunctionBegin;
   PetscCall(BodiesSetMotions(&lcp->bodies, lcp->problem.motion));
-  PetscCall(FrictionRefine(&lcp->contacts.friction, &lcp->bodies, &lcp->qp.jacobian.rows, round, enough, &error));
-  *settled = error <= enough;
-  if (*settled || round < MOST_ROUNDS) PetscFunctionReturn(PETSC_SUCCESS);
-  snprintf(detail, sizeof(detail), "friction is still off by a gap of %.7g after %d solves", error, round + 1);
-  PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_MAX_IT, detail));
+  PetscCall(FrictionAssess(friction, &lcp->bodies, &lcp->qp.jacobian.rows, round == 0, &error));
+  *settled = error.sinking <= enough && error.floating <= (late ? lcp->tolerance / 2 : enough);
+  if (*settled) PetscFunctionReturn(PETSC_SUCCESS);
+  if (round == MOST_ROUNDS || (late && error.floating > lcp->tolerance / 2)) {
+    snprintf(detail, sizeof(detail), "friction is still off by a gap of %.7g after %d solves",
+             Max(error.sinking, error.floating), round + 1);
+    PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_MAX_IT, detail));
+  } else PetscCall(FrictionRefine(friction, &lcp->qp.jacobian.rows, enough, late));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -100,8 +105,8 @@ PetscErrorCode ReLCPSolveRows(ReLCP lcp)
   PetscFunctionBegin;
   lcp->problem.accuracy = lcp->relaxation * lcp->tolerance / 2;
   lcp->problem.stuck_accuracy = lcp->tolerance;
-  /* A solve that was merely slow gets longer at each retry, and all the time that it needs at the last. */
-  lcp->problem.patience = lcp->statistics.retries < lcp->max_retries ? ldexp(1000, (int)lcp->statistics.retries) : 1e6;
+  /* A solve that was merely slow gets longer at each retry, and longest at the last. */
+  lcp->problem.patience = lcp->statistics.retries < lcp->max_retries ? ldexp(1000, (int)lcp->statistics.retries) : 1e5;
   progress->solves++;
   progress->iterations = 0;
   for (int round = 0; !settled && lcp->reason >= 0; round++) {

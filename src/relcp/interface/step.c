@@ -149,6 +149,8 @@ static PetscErrorCode Substeps(ReLCP lcp, double dt)
     lcp->dt = ldexp(dt, -(int)statistics->retries);
     /* Removing a longer step's overlap all at once would take a force, and give a speed, out of all proportion. */
     lcp->relaxation = Clamp(lcp->dt / lcp->relaxation_time, 1e-6, 1);
+    /* An impact is the same problem at any step, so a Tao that cycles on one needs another method, not more halving. */
+    if (statistics->retries == 2) lcp->contacts.friction.in_tao = false;
     PetscCall(Attempt(lcp, statistics->retries == 0, &hopeless));
     if (lcp->reason > 0) {
       statistics->time = start + (double)++done * lcp->dt;
