@@ -4,7 +4,7 @@
    offset and solving again is a fixed-point iteration, which Aitken's extrapolation speeds up. */
 #include <relcp/private/friction.h>
 
-static const double least_boost = 0.5, most_boost = 4;
+static const double least_boost = 1, most_boost = 4;
 
 enum { TOO_MUCH_LIFT, TOO_LITTLE_LIFT, CONE_ERROR, ERRORS };
 enum { CHANGE_TIMES_LAST, CHANGE_TIMES_ITSELF, SUMS };
