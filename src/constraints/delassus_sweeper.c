@@ -2,10 +2,16 @@
 
    Each thread of each rank sweeps its own rows on its own copies of their bodies. A body with k copies is split into k
    parts of equal mass, which are averaged after the sweep. That never overshoots, whatever the partition. */
+#include <relcp/private/batches.h>
 #include <relcp/private/operators.h>
 
 /* Consecutive blocks come from this many distant stretches of a chunk, so that the processor can overlap them. */
-enum { STREAMS = 4 };
+enum { STREAMS = 4, BATCH_STREAMS = 2 * LANES };
+
+/* Single precision is used from this many blocks on, if rounding the forces changes the gaps by far less than is
+ * wanted. */
+enum { LEAST_BATCHED = 128 };
+static const double rounding = 1e-6;
 
 typedef struct {
   int    slot, body;
@@ -13,26 +19,75 @@ typedef struct {
 } Split;
 
 typedef struct {
-  Sweeper         base;
-  const Delassus *delassus;
-  PairSweep       sweep;
-  Relaxation     *relaxation;
-  PairBlock      *blocks;
-  int             first_block[MAX_CHUNKS + 1];
-  double         *base_gradient;
-  void           *slot_memory;
-  WideMobility   *mobility;
-  List            bodies; /* of each slot, or -1 for a chunk's walls */
-  List            splits;
+  Sweeper           base;
+  const Delassus   *delassus;
+  PairSweep         sweep;
+  const Relaxation *relaxation;
+  PairBlock        *blocks;
+  int               first_block[MAX_CHUNKS + 1], first_slot[MAX_CHUNKS + 1];
+  Batches           batches; /* if it has memory, the sweeps run there */
+  const double     *gradient;
+  double           *base_gradient;
+  void             *slot_memory;
+  WideMobility     *mobility;
+  List              bodies; /* of each slot, or -1 for a chunk's walls */
+  List              splits;
 } PairSweeper;
+
+static Chunk SlotsOf(const PairSweeper *s, int chunk)
+{
+  return (Chunk){chunk, s->first_slot[chunk], s->first_slot[chunk + 1]};
+}
 
 static void SweepChunk(Chunk chunk, void *context)
 {
   const PairSweeper *s = context;
   const int          first = s->first_block[chunk.index];
 
-  s->relaxation->parts[chunk.index] = s->delassus->jacobian->kernels->sweep(
-      s->first_block[chunk.index + 1] - first, s->blocks + first, &s->sweep, s->relaxation);
+  s->relaxation->parts[chunk.index] =
+      s->batches.memory ? BatchesSweep(&s->batches, SlotsOf(s, chunk.index), s->relaxation)
+                        : s->delassus->jacobian->kernels->sweep(s->first_block[chunk.index + 1] - first,
+                                                                s->blocks + first, &s->sweep, s->relaxation);
+}
+
+static void RebaseChunk(Chunk chunk, void *context)
+{
+  const PairSweeper *s = context;
+
+  BatchesRebase(&s->batches, SlotsOf(s, chunk.index), &s->relaxation->feasible, s->gradient);
+}
+
+static void Rebase(Sweeper *base, const double gradient[])
+{
+  ((PairSweeper *)base)->gradient = gradient;
+  ForChunks(0, base->chunks, RebaseChunk, base);
+}
+
+static void StoreChunk(Chunk chunk, void *context)
+{
+  const PairSweeper *s = context;
+
+  BatchesStore(&s->batches, chunk.index, s->relaxation);
+}
+
+static void Store(Sweeper *base)
+{
+  ForChunks(0, base->chunks, StoreChunk, base);
+}
+
+/* Copies the split bodies' slots from the batches, or to them. */
+static void ConvertSplits(const PairSweeper *s, bool widen)
+{
+  for (int k = 0; s->batches.memory && k < s->splits.count; k++) {
+    const int slot = ((const Split *)s->splits.items)[k].slot;
+
+    for (int c = 0; c < MOTION; c++) {
+      double *wide = c < 3 ? &s->sweep.slots[slot].linear[c] : &s->sweep.slots[slot].angular[c - 3];
+
+      if (widen) *wide = s->batches.slots[slot].z[c];
+      else s->batches.slots[slot].z[c] = (float)*wide;
+    }
+  }
 }
 
 static PetscErrorCode AverageSplits(const PairSweeper *s)
@@ -63,11 +118,13 @@ static PetscErrorCode SweepPairs(Sweeper *base, Relaxation *relaxation)
   PairSweeper *s = (PairSweeper *)base;
 
   PetscFunctionBegin;
-  s->relaxation = relaxation;
+
   if (s->delassus->shifted) PetscCall(VecGetArrayRead(s->delassus->shift, &s->sweep.shift));
   ForChunks(0, base->chunks, SweepChunk, s);
   if (s->delassus->shifted) PetscCall(VecRestoreArrayRead(s->delassus->shift, &s->sweep.shift));
+  ConvertSplits(s, true);
   PetscCall(AverageSplits(s));
+  ConvertSplits(s, false);
   PetscCall(PetscLogFlops(60.0 * relaxation->feasible.count));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -79,6 +136,7 @@ static PetscErrorCode Destroy(Sweeper *base)
   PetscFunctionBegin;
   PetscCall(PetscFree2(s->blocks, s->base_gradient));
   PetscCall(PetscFree(s->slot_memory));
+  PetscCall(PetscFree(s->batches.memory));
   ListFree(&s->bodies);
   ListFree(&s->splits);
   PetscCall(PetscFree(s));
@@ -111,7 +169,7 @@ static int ClaimSlot(PairSweeper *s, int body, int first_slot, int slot_of[], do
 }
 
 /* Gives each chunk its blocks and their slots, and counts each body's copies over all ranks. */
-static PetscErrorCode DealBlocks(PairSweeper *s, const Feasible *feasible, double copies[])
+static PetscErrorCode DealBlocks(PairSweeper *s, const Feasible *feasible, int streams, double copies[])
 {
   const Jacobian *J = s->delassus->jacobian;
   int             count, *sorted, *slot_of;
@@ -124,17 +182,20 @@ static PetscErrorCode DealBlocks(PairSweeper *s, const Feasible *feasible, doubl
   s->base.chunks = ChunkCount(count, GRAIN_ARITHMETIC / 4);
   for (int c = 0; c < s->base.chunks; c++) {
     const Chunk chunk = ChunkOf(count, s->base.chunks, c);
-    const int   length = (chunk.end - chunk.begin) / STREAMS, first_slot = s->bodies.count;
+    const int   length = (chunk.end - chunk.begin) / streams, first_slot = s->bodies.count;
+
+    ClaimSlot(s, -1, first_slot, slot_of + 1, copies);
 
     for (int k = 0; k < chunk.end - chunk.begin; k++) {
       const Link link = J->rows.link[sorted[chunk.begin + k]];
-      PairBlock *block = &s->blocks[chunk.begin + (k < length * STREAMS ? k % length * STREAMS + k / length : k)];
+      PairBlock *block = &s->blocks[chunk.begin + (k < length * streams ? k % length * streams + k / length : k)];
 
       block->block.row = link.row;
       block->a = ClaimSlot(s, link.a, first_slot, slot_of + 1, copies);
       block->b = ClaimSlot(s, link.b, first_slot, slot_of + 1, copies);
     }
     s->first_block[c + 1] = chunk.end;
+    s->first_slot[c + 1] = s->bodies.count;
   }
   PetscCall(ListCheck(&s->bodies));
   PetscCall(HaloCollect(J->bodies, HALO_SCALAR, copies));
@@ -209,31 +270,51 @@ static void MeasureChunk(Chunk chunk, void *context)
   }
 }
 
+static PetscErrorCode ChooseBatches(const Delassus *delassus, const Relaxation *r, const double gradient[],
+                                    bool *batched)
+{
+  const Feasible *f = &r->feasible;
+  double          largest[2] = {0, f->count};
+
+  PetscFunctionBegin;
+  for (int i = 0; i < f->count; i++) largest[0] = Max(largest[0], f->weight[i] * Max(fabs(r->x[i]), -gradient[i]));
+  PetscCall(Reduce(delassus->jacobian->comm, MPI_MAX, 2, largest));
+  *batched = delassus->jacobian->kernels == &tuned_kernels && r->lambda == 1 && !r->symmetric &&
+             largest[1] >= 3 * LEAST_BATCHED && rounding * largest[0] < delassus->resolution;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode DelassusCreateSweeper(Mat A, const Relaxation *relaxation, Vec gradient, Sweeper **sweeper)
 {
-  Relaxation    start = *relaxation;
   PairSweeper  *s;
   const double *values;
   double       *copies;
+  bool          batched = false;
 
   PetscFunctionBegin;
   PetscCall(PetscNew(&s));
-  *s = (PairSweeper){.base = {.sweep = SweepPairs, .destroy = Destroy}, .relaxation = &start};
+  *s = (PairSweeper){.base = {.sweep = SweepPairs, .destroy = Destroy}, .relaxation = relaxation};
   PetscCall(MatShellGetContext(A, &s->delassus));
+  PetscCall(VecGetArrayRead(gradient, &values));
+  PetscCall(ChooseBatches(s->delassus, relaxation, values, &batched));
   PetscCall(PetscCalloc1(s->delassus->jacobian->bodies->total + 1, &copies));
-  PetscCall(DealBlocks(s, &relaxation->feasible, copies));
+  PetscCall(DealBlocks(s, &relaxation->feasible, batched ? BATCH_STREAMS : STREAMS, copies));
   PetscCall(MakeSlots(s, copies));
   PetscCall(PetscFree(copies));
-  PetscCall(VecGetArrayRead(gradient, &values));
   PetscCall(PetscArraycpy(s->base_gradient, values, relaxation->feasible.count));
   PetscCall(VecRestoreArrayRead(gradient, &values));
   s->sweep.rows = s->delassus->scaled;
   s->sweep.base = s->base_gradient;
+  s->sweep.resolution = s->delassus->resolution;
   PetscCall(VecGetArrayRead(s->delassus->shift, &s->sweep.shift));
   ForChunks(s->first_block[s->base.chunks], s->base.chunks, MeasureChunk, s);
+  if (batched) {
+    PetscCall(
+        BatchesMake(&s->batches, s->base.chunks, s->first_block, s->first_slot, s->blocks, &s->sweep, relaxation));
+    s->base.store = Store, s->base.rebase = Rebase, s->base.image_count = 0;
+  }
   PetscCall(VecRestoreArrayRead(s->delassus->shift, &s->sweep.shift));
   s->sweep.shift = NULL;
-  s->relaxation = NULL;
   *sweeper = &s->base;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

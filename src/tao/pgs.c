@@ -111,23 +111,43 @@ static void UpdateMomentum(Momentum *m, const Totals *totals)
 static PetscErrorCode SweepOnce(Tao tao, Iteration *it)
 {
   Relaxation  *r = &it->relaxation;
-  const double momentum = it->momentum.run / (it->momentum.run + 3.0);
+  const double momentum = it->accelerated ? it->momentum.run / (it->momentum.run + 3.0) : 0;
   Totals       totals;
 
   PetscFunctionBegin;
   PetscCall(VecGetArray(tao->solution, &r->x));
-  if (it->accelerated) {
+  if (it->accelerated && !it->sweeper->store) {
     Extrapolate(r->feasible.count, (Extrapolation){r->x, it->last, momentum});
     Extrapolate(it->sweeper->image_count, (Extrapolation){it->sweeper->image, it->last_image, momentum});
   }
-  for (int pass = 0; pass <= (((const Settings *)tao->data)->order == SYMMETRIC); pass++) {
+  for (int pass = 0; pass <= r->symmetric; pass++) {
     r->backward = pass;
+    r->momentum = momentum;
     PetscCall(it->sweeper->sweep(it->sweeper, r));
   }
   PetscCall(VecRestoreArray(tao->solution, &r->x));
   PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), it->sweeper->chunks, r->parts, &totals));
   UpdateMomentum(&it->momentum, &totals);
   it->estimate = totals.max[0];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Sweeps until the residual is worth measuring again. */
+static PetscErrorCode SweepSome(Tao tao, Iteration *it, double residual)
+{
+  const double   ratio = it->estimate > 0 ? residual / it->estimate : 1;
+  const PetscInt due = tao->niter + PetscMin(PetscMax(tao->niter / 2, LEAST_INTERVAL), MOST_INTERVAL);
+  const double  *gradient;
+
+  PetscFunctionBegin;
+  PetscCall(VecGetArrayRead(tao->gradient, &gradient));
+  if (it->sweeper->rebase) it->sweeper->rebase(it->sweeper, gradient);
+  PetscCall(VecRestoreArrayRead(tao->gradient, &gradient));
+  do PetscCall(SweepOnce(tao, it));
+  while (++tao->niter < PetscMin(due, tao->max_it) && ratio * it->estimate > tao->gatol);
+  PetscCall(VecGetArray(tao->solution, &it->relaxation.x));
+  if (it->sweeper->store) it->sweeper->store(it->sweeper);
+  PetscCall(VecRestoreArray(tao->solution, &it->relaxation.x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -146,10 +166,11 @@ static PetscErrorCode ProjectStart(Tao tao, const Feasible *feasible)
 static PetscErrorCode TaoSolve_PGS(Tao tao)
 {
   const Settings *settings = tao->data;
-  Iteration       it = {.relaxation = {.omega = settings->omega, .lambda = settings->lambda},
-                        .momentum = {.smallest = INFINITY, .record = INFINITY}};
-  Feasible       *feasible = &it.relaxation.feasible;
-  double          objective, residual;
+  Iteration       it = {
+            .relaxation = {.omega = settings->omega, .lambda = settings->lambda, .symmetric = settings->order == SYMMETRIC},
+            .momentum = {.smallest = INFINITY, .record = INFINITY}};
+  Feasible *feasible = &it.relaxation.feasible;
+  double    objective, residual;
 
   PetscFunctionBegin;
   PetscCheck(tao->hessian, PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP, TAOPGS " needs a Hessian");
@@ -166,11 +187,7 @@ static PetscErrorCode TaoSolve_PGS(Tao tao)
       PetscCall(CreateSweeper(tao, &it));
       renewal = 2 * tao->niter + FIRST_RENEWAL;
     }
-    const double   ratio = it.estimate > 0 ? residual / it.estimate : 1;
-    const PetscInt due = tao->niter + PetscMin(PetscMax(tao->niter / 2, LEAST_INTERVAL), MOST_INTERVAL);
-
-    do PetscCall(SweepOnce(tao, &it));
-    while (++tao->niter < PetscMin(due, tao->max_it) && ratio * it.estimate > tao->gatol);
+    PetscCall(SweepSome(tao, &it, residual));
   }
   PetscCall(DestroySweeper(&it));
   PetscCall(FeasibleRestore(feasible));

@@ -52,6 +52,7 @@ typedef struct {
   const double       *base, *shift; /* shift may be NULL */
   const WideMobility *mobility;     /* of each slot */
   Slot               *slots;
+  double              resolution; /* the residual that is wanted */
 } PairSweep;
 
 typedef struct {

@@ -58,6 +58,7 @@ typedef struct {
   const Mobility *blocks; /* if set, the product is one fused pass over the bodies */
   Vec             scale, shift, diagonal, work, push, motion;
   bool            shifted;
+  double          resolution; /* the residual that the solve in progress wants */
   PairRow        *scaled;
   int             capacity;
 } Delassus;

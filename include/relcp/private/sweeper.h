@@ -19,9 +19,9 @@ typedef struct {
   Feasible      feasible;
   double       *x;
   const double *last; /* x before the sweep and its momentum */
-  double        omega, lambda;
-  bool          backward;
-  Totals       *parts; /* one for each chunk */
+  double        omega, lambda, momentum;
+  bool          symmetric, backward; /* forward and backward sweeps take turns; this one is backward */
+  Totals       *parts;               /* one for each chunk */
 } Relaxation;
 
 /* The sums of a sweep. Its max[0] estimates the residual. */
@@ -37,9 +37,14 @@ struct Sweeper {
   /* What the sweeper keeps that is linear in x. Whoever extrapolates x does the same to this. */
   double *image;
   int     image_count;
+  /* Optional, for a sweeper that works on a rough copy of x, and applies the momentum itself: the first writes x, and
+     the second starts again from the gradient there. */
+  void (*store)(Sweeper *sweeper);
+  void (*rebase)(Sweeper *sweeper, const double gradient[]);
 };
 
-/* A Mat may offer a function of this type under this name. It gets the gradient at relaxation->x. */
+/* A Mat may offer a function of this type under this name. It gets the gradient at relaxation->x. The relaxation
+ * outlasts the sweeper. */
 #define MAT_CREATE_SWEEPER "ReLCPCreateSweeper_C"
 typedef PetscErrorCode SweeperCreateFn(Mat hessian, const Relaxation *relaxation, Vec gradient, Sweeper **sweeper);
 

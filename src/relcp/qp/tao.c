@@ -309,6 +309,7 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   PetscCall(VecAXPY(qp->anchor_gradient, 1, qp->linear));
   qp->latest_residual = 0;
   qp->best_residual = qp->record = INFINITY;
+  qp->hessian.resolution = qp->target;
   qp->next_check = INFEASIBILITY_INTERVAL - 1;
   qp->polish = qp->has_cones ? (PetscInt)Clamp(POLISH_ROWS / (double)rows, POLISH_ITERATIONS, 10 * POLISH_ITERATIONS)
                              : POLISH_ITERATIONS;
