@@ -1,15 +1,15 @@
 /* Three large spheres rise through a shaken bed of small ones: the Brazil-nut effect.
 
-     build/examples/shaker -relcp_trajectory shaker.h5 -relcp_trajectory_interval 100
+     build/examples/shaker -relcp_trajectory shaker.h5 -relcp_trajectory_interval 250
      build/bin/relcp-plot shaker.h5 --section y --panels 4 --color size */
 #include <relcp.h>
 
 static const char help[] = "Shakes a bed of spheres with three large intruders at its bottom.\n"
-                           "  -spheres <1500>, -width <0.26>: the number of small spheres, and the side of the box\n"
-                           "  -amplitude <0.01>, -frequency <8>: of the vertical shaking\n";
+                           "  -spheres <1500>, -width <0.36>: the number of small spheres, and the side of the box\n"
+                           "  -amplitude <0.01>, -frequency <20>: of the crank\n";
 
 enum { INTRUDERS = 3 };
-static const PetscReal diameter = 0.026, mass = 0.01, intruder_ratio = 2.5;
+static const PetscReal diameter = 0.026, mass = 0.01, intruder_ratio = 3;
 
 /* The intruders stand in a row on the floor. The others start above them, in loose layers that are shifted at random.
  */
@@ -56,20 +56,36 @@ static PetscErrorCode Fill(ReLCP lcp, PetscInt spheres, PetscReal width)
   PetscFunctionReturn(0);
 }
 
+typedef struct {
+  PetscReal amplitude, frequency;
+} Crank;
+
+/* The box goes round an upright circle, without turning. */
+static PetscErrorCode Shake(PetscReal time, PetscReal displacement[3], PETSC_UNUSED PetscReal rotation[3],
+                            void *context)
+{
+  const Crank *crank = context;
+
+  displacement[0] = crank->amplitude * PetscCosReal(2 * PETSC_PI * crank->frequency * time);
+  displacement[2] = crank->amplitude * PetscSinReal(2 * PETSC_PI * crank->frequency * time);
+  return 0;
+}
+
 int main(int argc, char **argv)
 {
-  ReLCPMotion shaking = {.amplitude = {0, 0, 0.01}, .frequency = 8};
-  PetscInt    spheres = 1500, index;
-  PetscReal   width = 0.26;
-  ReLCPBody   intruder;
-  ReLCP       lcp;
-  TS          ts;
+  Crank             crank = {.amplitude = 0.01, .frequency = 20};
+  const ReLCPMotion shaking = {.function = Shake, .context = &crank};
+  PetscInt          spheres = 1500, index;
+  PetscReal         width = 0.36;
+  ReLCPBody         intruder;
+  ReLCP             lcp;
+  TS                ts;
 
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-spheres", &spheres, NULL));
   PetscCall(PetscOptionsGetReal(NULL, NULL, "-width", &width, NULL));
-  PetscCall(PetscOptionsGetReal(NULL, NULL, "-amplitude", &shaking.amplitude[2], NULL));
-  PetscCall(PetscOptionsGetReal(NULL, NULL, "-frequency", &shaking.frequency, NULL));
+  PetscCall(PetscOptionsGetReal(NULL, NULL, "-amplitude", &crank.amplitude, NULL));
+  PetscCall(PetscOptionsGetReal(NULL, NULL, "-frequency", &crank.frequency, NULL));
   PetscCall(ReLCPCreate(PETSC_COMM_WORLD, &lcp));
   PetscCall(ReLCPSetDynamics(lcp, RELCP_INERTIAL));
   PetscCall(ReLCPSetGravity(lcp, (PetscReal[3]){0, 0, -9.81}));
@@ -89,7 +105,7 @@ int main(int argc, char **argv)
   PetscCall(TSSetType(ts, TSRELCP));
   PetscCall(TSReLCPSetReLCP(ts, lcp));
   PetscCall(TSReLCPSetProgress(ts, PETSC_TRUE));
-  PetscCall(TSSetTimeStep(ts, 1 / (50 * shaking.frequency)));
+  PetscCall(TSSetTimeStep(ts, 1 / (50 * crank.frequency)));
   PetscCall(TSSetMaxTime(ts, 10));
   PetscCall(TSSetFromOptions(ts));
 

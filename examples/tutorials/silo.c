@@ -3,7 +3,8 @@
      build/examples/silo -spheres 3000 -width 1.2 -opening 0.42 -relcp_trajectory silo.h5 -relcp_trajectory_interval 50
      build/bin/relcp-plot silo.h5 --section y --frames 2,4,6 --color speed
 
-   The defaults are those of Anitescu and Tasora's pebble bed. The step table counts the spheres that are left. */
+   The defaults are those of Anitescu and Tasora's pebble bed, with their relaxed friction. -relcp_friction_relaxed 0
+   gives Coulomb's law, which is far slower here. The step table counts the spheres that are left. */
 #include <relcp.h>
 
 static const char help[] = "Drains a silo.\n"
@@ -84,6 +85,7 @@ int main(int argc, char **argv)
   PetscCall(ReLCPSetDynamics(lcp, RELCP_INERTIAL));
   PetscCall(ReLCPSetGravity(lcp, (PetscReal[3]){0, 0, -9.81}));
   PetscCall(ReLCPSetFriction(lcp, 0.6));
+  PetscCall(ReLCPSetFrictionRelaxed(lcp, PETSC_TRUE));
   PetscCall(ReLCPSetOverlapTolerance(lcp, 0.002 * diameter));
   PetscCall(ReLCPAddWall(lcp, &(ReLCPWall){.shape = RELCP_WALL_CYLINDER, .radius = silo.width / 2}, NULL));
   PetscCall(ReLCPAddWall(lcp, &(ReLCPWall){.shape = RELCP_WALL_FUNNEL, .radius = silo.opening / 2, .angle = silo.angle},

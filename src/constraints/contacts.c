@@ -47,10 +47,10 @@ static bool StopWallImpact(Finder *finder, const Pair *pair, const Touch *last, 
     const Surface surface = WallAt(wall, time);
 
     SolidMove(&bodies->body[pair->i].solid, bodies->motion[pair->i], time, &solid);
-    SeparationFromSurface(&solid, &surface, SolidInnerRadius(&solid), touches);
+    const int count = SeparationFromSurface(&solid, &surface, SolidInnerRadius(&solid), touches);
     if (touches[0].gap >= -depth) continue;
     NoteOverlap(finder, pair, Min(touches[0].gap, last->gap));
-    AddLaterRow(finder, pair, touches, time);
+    for (int k = 0; k < count && touches[k].gap < 0; k++) AddLaterRow(finder, pair, &touches[k], time);
     return true;
   }
   return false;

@@ -73,7 +73,8 @@ PetscErrorCode ReLCPSolveRows(ReLCP lcp)
   lcp->problem.accuracy = accuracy;
   lcp->problem.stuck_accuracy = lcp->tolerance;
   /* A solve that was merely slow gets longer at each retry, and longest at the last. */
-  lcp->problem.patience = lcp->statistics.retries < lcp->max_retries ? ldexp(1000, (int)lcp->statistics.retries) : 1e5;
+  lcp->problem.patience =
+      lcp->statistics.retries < lcp->max_retries ? 700 * pow(1.5, (double)lcp->statistics.retries) : 1e5;
   progress->solves++;
   progress->iterations = 0;
   for (Refinement r = {.record = INFINITY}; !r.settled && lcp->reason >= 0; r.round++) {

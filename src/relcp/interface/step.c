@@ -142,15 +142,17 @@ static PetscErrorCode Substeps(ReLCP lcp, double dt)
   ReLCPStatistics *statistics = &lcp->statistics;
   const double     start = statistics->time;
   bool             hopeless;
+  /* Friction cycles by a share of the step's motion, so its first halvings help only if the accuracy stays as it is. */
+  const int spared = FrictionIsOn(&lcp->contacts.friction) && !lcp->contacts.friction.relaxed ? 4 : 0;
 
   PetscFunctionBegin;
   lcp->relaxation_time = Max(lcp->relaxation_time, dt);
   for (PetscInt64 done = 0; done < (PetscInt64)1 << statistics->retries;) {
     lcp->dt = ldexp(dt, -(int)statistics->retries);
     /* Removing a longer step's overlap all at once would take a force, and give a speed, out of all proportion. */
-    lcp->relaxation = Clamp(lcp->dt / lcp->relaxation_time, 1e-6, 1);
-    /* An impact is the same problem at any step, so a Tao that cycles on one needs another method, not more halving. */
-    if (statistics->retries == 2) lcp->contacts.friction.in_tao = false;
+    lcp->relaxation = Clamp(ldexp(lcp->dt, PetscMin((int)statistics->retries, spared)) / lcp->relaxation_time, 1e-6, 1);
+    /* Beyond those, an impact is the same problem at any step, and a Tao that cycles on it needs another method. */
+    if (statistics->retries > spared) lcp->contacts.friction.in_tao = false;
     PetscCall(Attempt(lcp, statistics->retries == 0, &hopeless));
     if (lcp->reason > 0) {
       statistics->time = start + (double)++done * lcp->dt;
