@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import fclib
+import granular
 import published
 from runs import measure, print_header, print_row, scene
 
@@ -54,7 +55,8 @@ def million() -> None:
 
 BENCHMARKS = {"solvers": solvers, "million": million, "two_ellipsoids": published.two_ellipsoids,
               "compaction": published.compaction, "colony": published.colony,
-              "large_colony": published.large_colony, "chainmail": published.chainmail, "fclib": fclib.compare}
+              "large_colony": published.large_colony, "chainmail": published.chainmail, "fclib": fclib.compare,
+              **granular.STUDIES}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["solvers"]:

@@ -100,7 +100,7 @@ int main(int argc, char **argv)
   PetscCall(TSReLCPSetReLCP(ts, lcp));
   PetscCall(TSReLCPSetProgress(ts, PETSC_TRUE));
   PetscCall(TSSetTimeStep(ts, 0.01));
-  PetscCall(TSSetMaxTime(ts, 12));
+  PetscCall(TSSetMaxTime(ts, 16));
   PetscCall(TSSetFromOptions(ts));
 
   PetscCall(Fill(lcp, &silo));

@@ -115,6 +115,7 @@ static PetscErrorCode SweepOnce(Tao tao, Iteration *it)
   Totals       totals;
 
   PetscFunctionBegin;
+  PetscCall(PetscLogEventBegin(relcp_events.sweep, 0, 0, 0, 0));
   PetscCall(VecGetArray(tao->solution, &r->x));
   if (it->accelerated && !it->sweeper->store) {
     Extrapolate(r->feasible.count, (Extrapolation){r->x, it->last, momentum});
@@ -129,6 +130,7 @@ static PetscErrorCode SweepOnce(Tao tao, Iteration *it)
   PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), it->sweeper->chunks, r->parts, &totals));
   UpdateMomentum(&it->momentum, &totals);
   it->estimate = totals.max[0];
+  PetscCall(PetscLogEventEnd(relcp_events.sweep, 0, 0, 0, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -86,7 +86,9 @@ class Alens(Case):
         rod = "C 1 0.5 0 0 0 0 0 1\n"
         for text, message in [("1\n0\nC 1 0.5 0 0 0 0 0\n", "in.dat:3: the line is not"),
                               ("1\n0\nC 1 -1 0 0 0 0 0 1\n", "in.dat:3: radius: -1 is not positive"),
-                              ("1\n0\n" + rod + "L 1 1\n", "in.dat:4: L: springs"),
+                              ("1\n0\n" + rod + "L 1 1\n", "in.dat:4: j: it joins body 1 to itself"),
+                              ("1\n0\n" + rod + "L 1\n", "in.dat:4: the line is not 'L i j'"),
+                              ("1\n0\n" + rod + "L 1 5\n", "in.dat:4: j: no body has the id 5"),
                               ("1\n0\n" + rod + rod, "in.dat:4: id: 1 is already"),
                               (rod + rod + rod, "in.dat:1: this is a body")]:
             self.write("in.dat", text)

@@ -1,6 +1,7 @@
 """The tutorials, which link the shared library as an application would."""
 import numpy as np
 
+from support import walls
 from support.case import Case
 from support.linking import linked_pairs
 
@@ -44,3 +45,43 @@ class Tutorials(Case):
             self.assert_bound(final, steps, 1e-5)
             self.assertEqual(linked_pairs(final), linked_pairs(start))
             self.assertGreaterEqual(steps["contacts"][-1], len(linked_pairs(start)) / 2)
+
+    def compare_steps(self, name, column):
+        """The errors of the recursive, the stabilised and the unstabilised step, and the first one's final table."""
+        single = "-relcp_type single -relcp_single_stabilised"
+        runs = [self.simulate(options, program=f"examples/{name}") for options in ("", f"{single} 1", f"{single} 0")]
+        return [steps[column] for _, steps in runs], runs[0][0]
+
+    def test_pendulum(self):
+        (recursive, stabilised, unstabilised), final = self.compare_steps("pendulum", "joint_error")
+        self.assertLessEqual(np.linalg.norm(final["centre"][0] - 2 * final["rotation"][0, :, 2]), 2e-6)
+        self.assertLessEqual(recursive.max(), 2e-6)
+        self.assertLess(stabilised[500:].max(), 1.1 * stabilised[:500].max())
+        self.assertGreater(unstabilised[-1], 10 * stabilised.max())
+        self.assertIn("2.0000", self.succeed("-ts_max_time 3", program="examples/pendulum", ranks=2))
+
+    def test_ellipse_on_table(self):
+        (_, stabilised, unstabilised), final = self.compare_steps("ellipse_on_table", "max_overlap")
+        self.assertGreater(unstabilised[-50:].mean(), 100 * stabilised[-50:].mean())
+        self.assertAlmostEqual(final["y"][0], np.linalg.norm(final["rotation"][0, 1] * [4, 2, 2]), delta=4e-5)
+
+    def test_cannonballs_end_on_the_table(self):
+        final, steps = self.simulate("", program="examples/cannonballs", ranks=2)
+        self.assert_bound(final, steps, 6e-5)
+        self.assertEqual(len(final["id"]), 21)
+        self.assertLess(np.median(final["y"]), 3 + 6e-5)
+        self.assertGreater(np.diff(np.sort(final["x"])).min(), 5)
+
+    def test_intruders_rise_in_the_shaker(self):
+        final, steps = self.simulate("-spheres 400 -width 0.24 -ts_max_time 2.5", program="examples/shaker", threads=2)
+        self.assert_bound(final, steps, 0.002 * 0.026)
+        # The floor is back at 0. Small spheres have got under the intruders, which started on it.
+        self.assertGreater(final["z"][:3].mean() - 0.039, 0.026)
+
+    def test_silo_holds_and_then_drains(self):
+        final, steps = self.simulate("-spheres 500 -width 0.7 -opening 0.36 -settle 0.5 -ts_max_time 1.3",
+                                     program="examples/silo", ranks=2)
+        self.assert_bound(final, steps, 0.002 * 0.06)
+        self.assertLessEqual(walls.deepest(final, dict(shape="funnel", radius=0.18, angle=50)), 0.002 * 0.06)
+        self.assertEqual(steps["bodies"][49], 500)
+        self.assertTrue(100 < steps["bodies"][-1] < 400)
