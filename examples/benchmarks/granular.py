@@ -66,7 +66,8 @@ def heap() -> None:
     print_header("200 ellipsoids with a friction of 0.5", "Time", "Largest speed", "Median speed",
                  "Furthest that a centre has moved since the row above", "Largest overlap so far")
     with tempfile.TemporaryDirectory() as folder:
-        final, last = Path(folder) / "final.csv", []
+        final = Path(folder) / "final.csv"
+        last: list[list[float]] = []
         for time in (2, 5, 10, 20, 100):
             steps = run([*FALLING, *ELLIPSOIDS, "-ts_max_time", str(time), "-relcp_final", str(final)])[0]
             speeds, centres = [math.hypot(*v) for v in read_columns(final, "vx vy vz")], read_columns(final, "x y z")
@@ -95,7 +96,8 @@ def sweeps() -> None:
         options = f"-spheres {1500 * factor} -width {0.36 * factor ** 0.5} -ts_max_time 0.3 -log_view"
         steps, log, _ = run(options.split(), "examples/shaker")
         event = next(line for line in log.splitlines() if line.startswith("ReLCPSweep")).split()
-        contacts = sum(s["constraints"] / 3 * s["qp_iterations"] for s in steps) / sum(s["qp_iterations"] for s in steps)
+        contacts = sum(step["constraints"] / 3 * step["qp_iterations"] for step in steps) / sum(
+            step["qp_iterations"] for step in steps)
         seconds = float(event[3]) / int(event[1])
         print_row(f"{1500 * factor:,}", f"{contacts:,.0f}", f"{1e6 * seconds:.0f}", f"{1e9 * seconds / contacts:.1f}")
 

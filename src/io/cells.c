@@ -79,7 +79,10 @@ static char FindSeparator(const char *header)
 
 bool CellsHeader(Reader *reader, char *names[MAX_COLUMNS], char start[MAX_NAME])
 {
-  if (!NextRow(reader)) return !reader->error[0] && ReaderFail(reader, "the file has no header line");
+  if (!NextRow(reader)) {
+    if (!reader->error[0]) ReaderFail(reader, "the file has no header line");
+    return false;
+  }
   snprintf(start, MAX_NAME, "%.63s", reader->text);
   reader->separator = FindSeparator(reader->text);
   reader->column_count = Split(reader, names);
@@ -130,9 +133,9 @@ bool CellsNextStrict(Reader *reader, int count, const char *text[])
 {
   char *cells[MAX_COLUMNS];
 
-  if (!CellsNextRow(reader, cells)) return false;
+  const int found = CellsNextRow(reader, cells);
   for (int role = 0; role < count; role++) text[role] = NULL;
-  for (int c = 0; c < reader->column_count; c++)
+  for (int c = 0; c < PetscMin(found, reader->column_count); c++)
     if (reader->column_role[c] != UNNAMED && *cells[c]) text[reader->column_role[c]] = cells[c];
-  return true;
+  return found > 0;
 }

@@ -57,7 +57,8 @@ class Walls(Case):
         self.assertAlmostEqual(final["x"].mean() / -final["y"].mean(), 0.25, delta=2e-3)
         with h5py.File(self.folder / "run.h5") as file:
             stored = file["ReLCP/Walls"]
-            self.assertEqual((stored["Counts"][:].tolist(), stored["index"][-1], stored["radius"][-1]), ([1] * 4, 6, 10))
+            self.assertEqual(stored["Counts"][:].tolist(), [1] * 4)
+            self.assertEqual((stored["index"][-1], stored["radius"][-1]), (6, 10))
             np.testing.assert_allclose(stored["force"][-1], [0, -1000 * final["mass"].sum(), 0], atol=1e-2)
 
     def test_shaken_plane_in_a_periodic_box(self):

@@ -89,5 +89,6 @@ class Links(Case):
         weight = 2 / (np.pi * 0.25 * (2 + 2 / 3))
         for options, stretch in [("", 0.01 + 0.02), ("-relcp_link_stiffness 4 -relcp_link_gap 0.2", 0.2 + 0.5)]:
             final, _ = self.simulate(f"-relcp_bodies in.dat -relcp_box 0,10,0,0,0,0 -relcp_gravity {weight},0,0 "
-                                     f"-relcp_boundary periodic,none,none -ts_dt 0.5 -ts_max_time 20 {options}", ranks=2)
+                                     f"-relcp_boundary periodic,none,none -ts_dt 0.5 -ts_max_time 20 {options}",
+                                     ranks=2)
             self.assertAlmostEqual(final["x"][1], -0.5 + 0.75 + stretch + 1, delta=1e-5)

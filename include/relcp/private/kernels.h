@@ -25,9 +25,10 @@ static inline void PairRowAdd(PairRow *sum, double factor, const PairRow *row)
 /* How far the bodies' trial motion opens a row's gap. */
 static inline double PairRowApply(const PairRow *row, Link link, const Bodies *bodies)
 {
-  const double *a = bodies->motion[link.a], *b = link.b < 0 ? NULL : bodies->motion[link.b];
+  const double *a = bodies->motion[link.a], opening = -Dot(row->n, a) - Dot(row->torque[0], a + 3);
 
-  return (b ? Dot(row->n, b) + Dot(row->torque[1], b + 3) : 0) - Dot(row->n, a) - Dot(row->torque[0], a + 3);
+  if (link.b < 0) return opening;
+  return opening + (Dot(row->n, bodies->motion[link.b]) + Dot(row->torque[1], bodies->motion[link.b] + 3));
 }
 
 /* A body's force and torque, or its motion, padded to two vectors of four. */
