@@ -131,11 +131,10 @@ bool CellsOpenStrict(Reader *reader, const char *path, int count, const char *co
 
 bool CellsNextStrict(Reader *reader, int count, const char *text[])
 {
-  char *cells[MAX_COLUMNS];
-
+  char     *cells[MAX_COLUMNS] = {0};
   const int found = CellsNextRow(reader, cells);
   for (int role = 0; role < count; role++) text[role] = NULL;
   for (int c = 0; c < PetscMin(found, reader->column_count); c++)
-    if (reader->column_role[c] != UNNAMED && *cells[c]) text[reader->column_role[c]] = cells[c];
+    if (reader->column_role[c] != UNNAMED && cells[c] && *cells[c]) text[reader->column_role[c]] = cells[c];
   return found > 0;
 }

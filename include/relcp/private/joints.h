@@ -44,6 +44,9 @@ typedef struct {
   /* What the last survey saw on this rank. */
   double error, squares;
   int    worst;
+  /* On all ranks: the last correction, and how many in a row have grown. */
+  double mismatch;
+  int    rises;
 } Joints;
 
 /* How far a joint is from holding. Angles are multiplied by its lever. */

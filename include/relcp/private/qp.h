@@ -23,6 +23,12 @@ typedef struct {
   int        worst_rank, worst_row; /* set if it is not solved */
 } QpResult;
 
+/* The last clear progress of a solve, and what its objective has done since. */
+typedef struct {
+  double   record, objective;
+  PetscInt iteration, rises;
+} Watch;
+
 /* The Tao sees x = force / (unit * scale), for which A has a unit diagonal and x is of order one. */
 typedef struct {
   PetscObject owner;     /* gives the communicator, the options and their prefix */
@@ -41,8 +47,7 @@ typedef struct {
   const QpProblem *problem;
   double           acceptable, target, polished; /* gap errors that end a very long solve, a long one and a short one */
   double           best_residual, box;
-  double           record; /* the residual at the last clear progress */
-  PetscInt         record_iteration;
+  Watch            watch;
   double           violation_norm;     /* of the scaled linear term */
   double           latest_residual;    /* of the last gradient that the Tao asked for, or 0 */
   PetscInt         polish, next_check; /* iterations that aim for `polished`; and until infeasibility is looked for */

@@ -101,23 +101,34 @@ PetscErrorCode ReLCPCheckJoints(ReLCP lcp)
 /* The contacts come first among the sources, and have set the trial poses. */
 PetscErrorCode ReLCPInspectJoints(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *context)
 {
+  enum { MOST_RISES = 5 };
   ReLCP   lcp = context;
   Joints *joints = &lcp->joints;
 
   PetscFunctionBegin;
   if (!lcp->problem.bodies || !joints->added) PetscFunctionReturn(PETSC_SUCCESS);
   if (trial->solves == 0) {
+    joints->mismatch = INFINITY, joints->rises = 0;
     PetscCall(JointsAppend(joints, source->rows));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   JointsSurvey(joints, true);
   *violation = joints->error;
   if (source->state != SOURCE_APPENDING) PetscFunctionReturn(PETSC_SUCCESS);
-  /* An error that comes and goes within the tolerance would show in the velocities, so the offsets are kept truer. */
-  bool needed = source->rows->changed || joints->error > trial->tolerance * (1 - 1e-7) ||
-                JointsCorrect(joints, source->rows, false) > 0.1 * lcp->relaxation * trial->tolerance;
+  double largest[2] = {JointsCorrect(joints, source->rows, false),
+                       source->rows->changed || joints->error > trial->tolerance * (1 - 1e-7)};
 
-  PetscCall(Anywhere(ReLCPComm(lcp), &needed));
-  if (needed) JointsCorrect(joints, source->rows, true);
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 2, largest));
+  joints->rises = largest[0] > Max(joints->mismatch, trial->tolerance) ? joints->rises + 1 : 0;
+  joints->mismatch = largest[0];
+  if (joints->rises == MOST_RISES) {
+    PetscCall(ReLCPFail(
+        lcp, RELCP_DIVERGED_MAX_IT,
+        (char[MESSAGE_SIZE]){"the joints turn too far, or pull too hard, for their corrections to converge"}));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  /* An error that comes and goes within the tolerance would show in the velocities, so the offsets are kept truer. */
+  if (largest[1] > 0 || largest[0] > 0.1 * lcp->relaxation * trial->tolerance)
+    JointsCorrect(joints, source->rows, true);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -172,12 +172,17 @@ PetscErrorCode QpLooksInfeasible(Qp *qp, double factor, bool *infeasible)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Under Coulomb's law an iteration may go round in circles for ever, and a shorter step is the better hope. */
-static bool IsCycling(Qp *qp, PetscInt iteration, double residual)
+/* Under Coulomb's law an iteration may go round in circles for ever, and a shorter step is the better hope. One that is
+   only slow, as under a heavy load, lowers the objective all the while. */
+static bool IsCycling(Qp *qp, PetscInt iteration, double residual, double objective)
 {
-  if (residual < 0.8 * qp->record) qp->record = residual, qp->record_iteration = iteration;
-  return qp->has_coulomb &&
-         (double)(iteration - qp->record_iteration) > Max(qp->problem->patience, 2.0 * (double)qp->record_iteration);
+  Watch *watch = &qp->watch;
+
+  if (residual < 0.8 * watch->record) *watch = (Watch){.record = residual, .iteration = iteration};
+  else watch->rises += objective > watch->objective;
+  watch->objective = objective;
+  return qp->has_coulomb && watch->rises >= 3 &&
+         (double)(iteration - watch->iteration) > Max(qp->problem->patience, 2.0 * (double)watch->iteration);
 }
 
 /* Iterations beyond the promised accuracy can run away, as when bodies fit a little too tightly. So the best iterate
@@ -209,7 +214,7 @@ static PetscErrorCode ConvergenceTest(Tao tao, void *context)
   else if (largest > 0.999 * qp->box) tao->reason = TAO_DIVERGED_TR_REDUCTION;
   else if (!isfinite(residual)) tao->reason = TAO_DIVERGED_NAN;
   else if (infeasible) tao->reason = TAO_DIVERGED_UNBOUNDED;
-  else if (iteration >= tao->max_it || IsCycling(qp, iteration, residual)) tao->reason = TAO_DIVERGED_MAXITS;
+  else if (iteration >= tao->max_it || IsCycling(qp, iteration, residual, tao->fc)) tao->reason = TAO_DIVERGED_MAXITS;
   else tao->reason = TAO_CONTINUE_ITERATING;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -308,7 +313,7 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   PetscCall(MatMult(qp->hessian.A, qp->x, qp->anchor_gradient));
   PetscCall(VecAXPY(qp->anchor_gradient, 1, qp->linear));
   qp->latest_residual = 0;
-  qp->best_residual = qp->record = INFINITY;
+  qp->best_residual = qp->watch.record = INFINITY;
   qp->hessian.resolution = qp->target;
   qp->next_check = INFEASIBILITY_INTERVAL - 1;
   qp->polish = qp->has_cones ? (PetscInt)Clamp(POLISH_ROWS / (double)rows, POLISH_ITERATIONS, 10 * POLISH_ITERATIONS)
