@@ -172,7 +172,7 @@ static int ClaimSlot(PairSweeper *s, int body, int first_slot, int slot_of[], do
 static PetscErrorCode DealBlocks(PairSweeper *s, const Feasible *feasible, int streams, double copies[])
 {
   const Jacobian *J = s->delassus->jacobian;
-  int             count, *sorted, *slot_of;
+  int             count = 0, *sorted = NULL, *slot_of;
 
   PetscFunctionBegin;
   PetscCall(SortBlocks(J, feasible, &count, &sorted));

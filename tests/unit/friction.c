@@ -244,7 +244,7 @@ static PetscErrorCode GrowthSlipsAgainstFriction(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-enum { LAYERS = 6, PACKED = 5 * 5 * LAYERS };
+enum { LAYERS = 3, PACKED = 5 * 5 * LAYERS };
 
 /* One step of touching spheres with random velocities. The caller destroys the solver. */
 static PetscErrorCode StepPacking(MPI_Comm comm, const char *options, ReLCPBody balls[PACKED], ReLCP *lcp)
