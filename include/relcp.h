@@ -6,6 +6,7 @@
 #include <relcp/friction.h>
 #include <relcp/generate.h>
 #include <relcp/growth.h>
+#include <relcp/impact.h>
 #include <relcp/joints.h>
 #include <relcp/solver.h>
 #include <relcp/sources.h>

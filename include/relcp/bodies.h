@@ -65,6 +65,7 @@ PETSC_EXTERN PetscErrorCode ReLCPSetRemoveOutside(ReLCP lcp, const PetscReal reg
 PETSC_EXTERN PetscErrorCode ReLCPLoadBodies(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPSaveBodies(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPGetBody(ReLCP lcp, PetscInt64 id, ReLCPBody *body);
+PETSC_EXTERN PetscErrorCode ReLCPGetKineticEnergy(ReLCP lcp, PetscReal *translation, PetscReal *rotation);
 PETSC_EXTERN PetscErrorCode ReLCPGetContactCount(ReLCP lcp, PetscInt *count);
 PETSC_EXTERN PetscErrorCode ReLCPGetContact(ReLCP lcp, PetscInt index, ReLCPContact *contact);
 

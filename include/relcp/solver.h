@@ -20,7 +20,8 @@ typedef enum {
   RELCP_DIVERGED_QP = -2,         /* the inner solver missed its accuracy */
   RELCP_DIVERGED_JAMMED = -3,     /* no motion satisfies the constraints */
   RELCP_DIVERGED_NOT_FINITE = -4, /* a force, motion or violation is infinite or NaN */
-  RELCP_DIVERGED_TOO_FAST = -5    /* a body moves or spins too far in one step to be followed */
+  RELCP_DIVERGED_TOO_FAST = -5,   /* a body moves or spins too far in one step to be followed */
+  RELCP_DIVERGED_IMPACT = -6      /* an impact did not end */
 } ReLCPConvergedReason;
 
 /* The last step, summed over its substeps and over all ranks. Later releases may add members at the end. */
@@ -38,6 +39,8 @@ typedef struct {
   PetscReal  seconds;       /* wall time, without monitors and output */
   PetscReal  proxy_overlap; /* under RELCPMULTISPHERE: that of the spheres, while max_overlap is the true one */
   PetscReal  joint_error;   /* the largest of any joint but a spring, a length */
+  PetscInt64 impacts;       /* contacts that took the impulse of an impact with restitution */
+  PetscInt64 impact_rounds; /* of reflections */
 } ReLCPStatistics;
 
 typedef PetscErrorCode ReLCPMonitorFn(ReLCP lcp, const ReLCPStatistics *statistics, void *context);

@@ -78,21 +78,6 @@ PetscErrorCode JacobianShareMobility(const Jacobian *J, Mat W, const Mobility **
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* row' W row */
-static double OwnMobility(const Mobility blocks[], Link link, const PairRow *row)
-{
-  double sum = 0, move[3], turn[3];
-
-  for (int side = 0; side < 2; side++) {
-    const int body = side ? link.b : link.a;
-
-    if (body < 0) continue;
-    MobilityApply(&blocks[body], row->n, row->torque[side], move, turn);
-    sum += Dot(row->n, move) + Dot(row->torque[side], turn);
-  }
-  return sum;
-}
-
 static PetscErrorCode AddPairDiagonal(const Jacobian *J, Mat W, Vec diagonal)
 {
   const Mobility *blocks;
@@ -102,7 +87,7 @@ static PetscErrorCode AddPairDiagonal(const Jacobian *J, Mat W, Vec diagonal)
   PetscFunctionBegin;
   PetscCall(JacobianShareMobility(J, W, &blocks, &copy));
   PetscCall(VecGetArray(diagonal, &d));
-  for (int r = 0; r < J->rows.count; r++) d[r] += OwnMobility(blocks, J->rows.link[r], &J->rows.pair[r]);
+  for (int r = 0; r < J->rows.count; r++) d[r] += PairRowMobility(blocks, J->rows.link[r], &J->rows.pair[r]);
   PetscCall(VecRestoreArray(diagonal, &d));
   PetscCall(PetscFree(copy));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -124,7 +109,8 @@ PetscErrorCode JacobianHandOver(Jacobian *J, Mat W)
     PairRow        change = rows->pair[handover.to];
 
     PairRowAdd(&change, -1, from);
-    const double curvature = OwnMobility(blocks, rows->link[handover.to], &change), all = rows->force[handover.from];
+    const double curvature = PairRowMobility(blocks, rows->link[handover.to], &change),
+                 all = rows->force[handover.from];
     const double moved = handover.depth < curvature * all ? handover.depth / curvature : all;
 
     rows->force[handover.from] -= moved;

@@ -24,7 +24,7 @@ typedef struct {
 static void AddLoad(const Bodies *bodies, const Pair *pair, const ContactRow *contact, const double force[3],
                     Sums *sums)
 {
-  double d[3], arm[3], signed_force[3], torque[3];
+  double arm[3], signed_force[3], torque[3];
 
   for (int side = 0; side < 2; side++) {
     const int body = side ? pair->j : pair->i;
@@ -38,9 +38,16 @@ static void AddLoad(const Bodies *bodies, const Pair *pair, const ContactRow *co
     for (int e = 0; body >= 0 && e < 9; e++) sums->moments[body][e] += arm[e / 3] * signed_force[e % 3];
   }
   sums->loaded++;
-  if (pair->j < 0) return;
-  PairOffset(bodies, pair, &bodies->body[pair->i].solid, &bodies->body[pair->j].solid, d);
-  sums->virial += Dot(force, d);
+}
+
+static void SumBlow(const Contacts *contacts, const Blow *blow, Sums *sums)
+{
+  const ContactRow *contact = &blow->found.contact;
+  double            force[3];
+
+  AddScaled(blow->friction, blow->force, blow->found.row.n, force);
+  AddLoad(contacts->bodies, (const Pair *)contacts->pairs.list.items + contact->pair, contact, force, sums);
+  if (blow->link.b >= 0) sums->virial += Dot(force, contact->arm[0]) - Dot(force, contact->arm[1]);
 }
 
 /* A slot that bore no force gets the mean, in case force comes to it. */
@@ -66,7 +73,7 @@ static void SumPair(Contacts *contacts, const Rows *rows, Pair *pair, Sums *sums
   memset(pair->force, 0, sizeof(pair->force));
   pair->traction = -1;
   for (int k = pair->last_row; k >= 0; k = all[k].previous) {
-    double       normal[3], friction[3], values[3];
+    double       normal[3], friction[3], values[3], d[3];
     const double force = ContactForce(contacts, rows, &all[k], normal, friction);
 
     if (force == 0) continue;
@@ -79,6 +86,10 @@ static void SumPair(Contacts *contacts, const Rows *rows, Pair *pair, Sums *sums
     }
     AddScaled(friction, force, normal, friction);
     AddLoad(contacts->bodies, pair, &all[k], friction, sums);
+    if (pair->j < 0) continue;
+    PairOffset(contacts->bodies, pair, &contacts->bodies->body[pair->i].solid, &contacts->bodies->body[pair->j].solid,
+               d);
+    sums->virial += Dot(friction, d);
   }
   if (pair->traction < 0) return;
   AverageTraction(pair, &traction);
@@ -120,6 +131,7 @@ PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *viri
   PetscCall(PetscCalloc2(bodies->total + 1, &sums.moments, bodies->walls.count + bodies->total + 1, &loads));
   sums.loads = loads + bodies->walls.count;
   for (int p = 0; p < pairs->list.count; p++) SumPair(contacts, rows, (Pair *)pairs->list.items + p, &sums);
+  for (int k = 0; k < contacts->blows.count; k++) SumBlow(contacts, (const Blow *)contacts->blows.items + k, &sums);
   PetscCall(ListCheck(&pairs->tractions));
   PetscCall(StoreSums(bodies, &sums));
   PetscCall(PetscFree2(sums.moments, loads));
@@ -127,15 +139,38 @@ PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *viri
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-void ContactsDescribe(const Contacts *contacts, const Rows *rows, int index, ReLCPContact *contact)
+int ContactsCount(const Contacts *contacts)
 {
-  const ContactRow *row = (const ContactRow *)contacts->rows.items + index;
-  const Pair       *pair = (const Pair *)contacts->pairs.list.items + row->pair;
-  const Body       *body = contacts->bodies->body;
+  return contacts->rows.count + contacts->blows.count;
+}
+
+static void Locate(const Contacts *contacts, const ContactRow *row, ReLCPContact *contact)
+{
+  const Pair *pair = (const Pair *)contacts->pairs.list.items + row->pair;
+  const Body *body = contacts->bodies->body;
 
   *contact = (ReLCPContact){.id = {body[pair->i].id}, .wall = pair->j < 0 ? -1 - pair->j : -1};
   if (pair->j >= 0) contact->id[1] = body[pair->j].id;
   Copy(row->point, contact->point);
+}
+
+void BlowDescribe(const Contacts *contacts, const Blow *blow, ReLCPContact *contact)
+{
+  Locate(contacts, &blow->found.contact, contact);
+  Copy(blow->found.row.n, contact->normal);
+  Copy(blow->friction, contact->friction);
+  contact->force = blow->force;
+}
+
+void ContactsDescribe(const Contacts *contacts, const Rows *rows, int index, ReLCPContact *contact)
+{
+  if (index >= contacts->rows.count) {
+    BlowDescribe(contacts, (const Blow *)contacts->blows.items + (index - contacts->rows.count), contact);
+    return;
+  }
+  const ContactRow *row = (const ContactRow *)contacts->rows.items + index;
+
+  Locate(contacts, row, contact);
   contact->force = ContactForce(contacts, rows, row, contact->normal, contact->friction);
 }
 

@@ -55,7 +55,7 @@ static PetscErrorCode AppendRough(Contacts *contacts, Rows *rows, Finding *found
 }
 
 /* Planar bodies that lie on each other or on a floor press on nothing, so they have no friction there. */
-static double Coefficient(const Contacts *contacts, const Pair *pair, const double normal[3])
+double ContactsCoefficient(const Contacts *contacts, const Pair *pair, const double normal[3])
 {
   const Bodies *bodies = contacts->bodies;
 
@@ -75,7 +75,7 @@ PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows)
       Pair             *pair = (Pair *)contacts->pairs.list.items + found->contact.pair;
       const ContactRow *earlier = first_rows ? NULL : NearestLoaded(contacts, rows, pair, &found->contact);
       const Link        link = {rows->count, pair->i, PetscMax(pair->j, -1)};
-      const double      coefficient = Coefficient(contacts, pair, found->row.n);
+      const double      coefficient = ContactsCoefficient(contacts, pair, found->row.n);
 
       if (earlier) found->contact.slot = earlier->slot;
       if (!contacts->rules.warm) earlier = NULL;
@@ -98,6 +98,7 @@ PetscErrorCode ContactsDestroy(Contacts *contacts)
   PetscCall(PairsDestroy(&contacts->pairs));
   FrictionDestroy(&contacts->friction);
   ListFree(&contacts->rows);
+  ListFree(&contacts->blows);
   ListFree(&contacts->levers);
   PetscCall(PetscFree(contacts->per_body));
   PetscCall(PetscFree(contacts->stiffness));

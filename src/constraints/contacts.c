@@ -211,7 +211,8 @@ static void LookFirst(Finder *finder, Pair *pair)
 PetscErrorCode ContactsFindFirst(Contacts *contacts)
 {
   PetscFunctionBegin;
-  contacts->rows.count = contacts->levers.count = contacts->friction.grips.count = contacts->friction.facets.count = 0;
+  contacts->rows.count = contacts->blows.count = contacts->levers.count = 0;
+  contacts->friction.grips.count = contacts->friction.facets.count = 0;
   PetscCall(
       SurveyPairs(contacts, contacts->bodies->proxies ? LookAtProxiesFirst : LookFirst, contacts->rules.tolerance));
   PetscFunctionReturn(PETSC_SUCCESS);

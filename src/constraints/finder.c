@@ -73,7 +73,7 @@ static void WallFlow(const Bodies *bodies, const Pair *pair, const Finding *find
 {
   flow[0] = flow[1] = flow[2] = 0;
   if (pair->j < 0 && WallOf(bodies, pair->j)->course.moves)
-    ShiftVelocity(&WallOf(bodies, pair->j)->course.shift, finding->time, finding->contact.point, flow);
+    ShiftVelocity(&WallOf(bodies, pair->j)->course.shift, finding->contact.time, finding->contact.point, flow);
 }
 
 void ContactsFrame(const Contacts *contacts, const Finding *found, Grip *grip)
@@ -98,14 +98,14 @@ void ContactsFrame(const Contacts *contacts, const Finding *found, Grip *grip)
     const Body *body = &bodies->body[index];
     double      turn[3] = {0}, outward[3], flow[3];
 
-    if (found->time > 0) Scale(found->time, bodies->motion[index] + 3, turn);
+    if (found->contact.time > 0) Scale(found->contact.time, bodies->motion[index] + 3, turn);
     for (int k = 1; k < 3; k++) {
       Cross(found->contact.arm[side], grip->row[k].n, grip->row[k].torque[side]);
       if (body->solid.shape != RELCP_SPHERE) TurnBack(contacts, turn, grip->row[k].torque[side]);
     }
     if (body->free_stretch == 0) continue;
     Scale(side ? -1 : 1, n, outward);
-    GrowthFlow(&body->solid, turn, found->time, found->contact.arm[side], outward, flow);
+    GrowthFlow(&body->solid, turn, found->contact.time, found->contact.arm[side], outward, flow);
     AddScaled(slip, (side ? 1 : -1) * body->solid.stretch, flow, slip);
   }
   for (int k = 1; k < 3; k++) grip->offset[k] = Dot(grip->row[k].n, slip);
@@ -117,10 +117,11 @@ static Finding Linearise(const Finder *finder, const Pair *pair, int slot, const
                          double *closed)
 {
   const Bodies *bodies = finder->bodies;
-  Finding       finding = {
-            .contact = {.pair = (int)(pair - (const Pair *)finder->contacts->pairs.list.items), .slot = slot, .grip = -1},
-            .time = time};
-  double carried[3];
+  Finding       finding = {.contact = {.pair = (int)(pair - (const Pair *)finder->contacts->pairs.list.items),
+                                       .slot = slot,
+                                       .grip = -1,
+                                       .time = time}};
+  double        carried[3];
 
   *closed = 0;
   Copy(touch->normal, finding.row.n);
@@ -145,10 +146,17 @@ static Finding Linearise(const Finder *finder, const Pair *pair, int slot, const
   WallFlow(bodies, pair, &finding, carried);
   finding.offset = Dot(touch->normal, carried);
   *closed -= finding.offset;
+  finding.contact.drift = -*closed;
   /* Planar bodies that lie on each other get a row that nothing can move, not one that rounding has tilted. */
   if (bodies->planar && fabs(touch->normal[0]) + fabs(touch->normal[1]) < 1e-8)
     finding.row = (PairRow){.n = {0, 0, touch->normal[2]}};
   return finding;
+}
+
+Finding FindingOfTouch(const Contacts *contacts, const Pair *pair, const Touch *touch, double time)
+{
+  return Linearise(&(Finder){.contacts = contacts, .bodies = contacts->bodies}, pair, SLOT_NEAREST, touch, time,
+                   &(double){0});
 }
 
 /* How much of an existing overlap may stay. A step may always remove what is small beside its own motion. */
@@ -167,6 +175,7 @@ static double Allowance(const Finder *finder, const Pair *pair, double gap)
 /* Growth that depends on the stress enters through the objective. Otherwise it is part of the offset. */
 static void AddRow(Finder *finder, Finding *finding, double offset, double closed)
 {
+  finding->contact.gap = offset;
   finding->offset = finder->contacts->rules.stressed_growth ? finding->offset + offset : offset - closed;
   ListAppend(finder->findings, finding, sizeof(*finding));
 }

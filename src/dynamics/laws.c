@@ -208,3 +208,20 @@ PetscErrorCode DynamicsStoreVelocities(const Dynamics *dynamics, const Bodies *b
   PetscCall(FieldsRestore(bodies->swarm, &fields));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode DynamicsStoreRebound(const Bodies *bodies, Vec velocity, double dt)
+{
+  const double(*u)[MOTION];
+  Fields fields;
+
+  PetscFunctionBegin;
+  PetscCall(FieldsGet(bodies->swarm, &fields));
+  PetscCall(VecGetArrayRead(velocity, (const double **)&u));
+  for (int i = 0; i < bodies->owned; i++) {
+    for (int k = 0; k < 3; k++) fields.v[i][k] = u[i][k] / dt, fields.w[i][k] = u[i][3 + k] / dt;
+    if (bodies->body[i].solid.shape != RELCP_SPHERE) Rotate(bodies->motion[i] + 3, fields.w[i], fields.w[i]);
+  }
+  PetscCall(VecRestoreArrayRead(velocity, (const double **)&u));
+  PetscCall(FieldsRestore(bodies->swarm, &fields));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

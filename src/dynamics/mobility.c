@@ -37,29 +37,46 @@ static PetscErrorCode MatGetDiagonal_Mobility(Mat W, Vec diagonal)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatConvert_Mobility(Mat W, MatType type, MatReuse reuse, Mat *converted)
+static PetscErrorCode SetBlock(Mat W, PetscInt row, const Mobility *block)
 {
-  static const int entry[3][3] = {{0, 3, 4}, {3, 1, 5}, {4, 5, 2}};
-  const Mobility  *blocks;
-  PetscInt         first, end;
+  const double  *r = block->rotation, turn[9] = {r[0], r[3], r[4], r[3], r[1], r[5], r[4], r[5], r[2]};
+  const PetscInt rows[3] = {row + 3, row + 4, row + 5};
 
   PetscFunctionBegin;
-  PetscCheck(reuse == MAT_INITIAL_MATRIX, PetscObjectComm((PetscObject)W), PETSC_ERR_SUP,
-             "W converts only to a new matrix");
+  for (int k = 0; k < 3; k++) PetscCall(MatSetValue(W, row + k, row + k, block->translation[k], INSERT_VALUES));
+  PetscCall(MatSetValues(W, 3, rows, 3, rows, turn, INSERT_VALUES));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MobilityAssemble(Mat W, const List *spans, Mat *assembled)
+{
+  const Mobility *blocks;
+  PetscInt        first, end;
+
+  PetscFunctionBegin;
   PetscCall(MatShellGetContext(W, &blocks));
   PetscCall(MatGetOwnershipRange(W, &first, &end));
   PetscCall(MatCreateAIJ(PetscObjectComm((PetscObject)W), end - first, end - first, PETSC_DETERMINE, PETSC_DETERMINE, 3,
-                         NULL, 0, NULL, converted));
-  PetscCall(MatSetOption(*converted, MAT_IGNORE_ZERO_ENTRIES, PETSC_TRUE));
-  for (PetscInt row = first; row < end; row += MOTION, blocks++) {
-    for (int i = 0; i < 3; i++) {
-      PetscCall(MatSetValue(*converted, row + i, row + i, blocks->translation[i], INSERT_VALUES));
-      for (int j = 0; j < 3; j++)
-        PetscCall(MatSetValue(*converted, row + 3 + i, row + 3 + j, blocks->rotation[entry[i][j]], INSERT_VALUES));
-    }
+                         NULL, 0, NULL, assembled));
+  PetscCall(MatSetOption(*assembled, MAT_IGNORE_ZERO_ENTRIES, PETSC_TRUE));
+  PetscCall(MatSetOption(*assembled, MAT_USE_INODES, PETSC_FALSE));
+  for (int k = 0; k < (spans ? spans->count : 1); k++) {
+    const Span span = spans ? ((const Span *)spans->items)[k] : (Span){0, INT_MAX};
+
+    for (int i = span.begin; i < span.end && first + MOTION * i < end; i++)
+      PetscCall(SetBlock(*assembled, first + MOTION * i, &blocks[i]));
   }
-  PetscCall(MatAssemblyBegin(*converted, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(*converted, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyBegin(*assembled, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(*assembled, MAT_FINAL_ASSEMBLY));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatConvert_Mobility(Mat W, MatType type, MatReuse reuse, Mat *converted)
+{
+  PetscFunctionBegin;
+  PetscCheck(reuse == MAT_INITIAL_MATRIX, PetscObjectComm((PetscObject)W), PETSC_ERR_SUP,
+             "W converts only to a new matrix");
+  PetscCall(MobilityAssemble(W, NULL, converted));
   PetscCall(MatConvert(*converted, type, MAT_INPLACE_MATRIX, converted));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

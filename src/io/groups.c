@@ -66,7 +66,7 @@ static PetscErrorCode AppendContacts(Groups *groups, H5File *file, int64_t frame
                             {0}};
   List         items = {0};
 
-  for (int k = 0; snapshot->contacts && k < snapshot->contacts->rows.count; k++) {
+  for (int k = 0; snapshot->contacts && k < ContactsCount(snapshot->contacts); k++) {
     ReLCPContact contact;
 
     ContactsDescribe(snapshot->contacts, snapshot->rows, k, &contact);

@@ -100,9 +100,9 @@ PetscErrorCode OutputOpen(Output *output, const Bodies *bodies, PetscInt64 count
   PetscFunctionBegin;
   output->with_proxies = bodies->proxies;
   snprintf(header, sizeof(header),
-           "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries%s%s%s",
+           "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries%s%s%s%s",
            BoxIsPeriodic(&bodies->box) ? ",pressure" : "", bodies->proxies ? ",proxy_overlap" : "",
-           output->with_joints ? ",joint_error" : "");
+           output->with_joints ? ",joint_error" : "", output->with_impacts ? ",impacts,impact_rounds" : "");
   PetscCall(OpenTable(output, OUTPUT_STEPS, header));
   PetscCall(OpenTable(output, OUTPUT_WALLS, "step,time,wall,x,y,z,fx,fy,fz,tx,ty,tz"));
   if (output->path[OUTPUT_TRAJECTORY])
@@ -122,6 +122,7 @@ static void WriteStep(FILE *table, const Output *output, const Snapshot *snapsho
   if (BoxIsPeriodic(&snapshot->bodies->box)) fprintf(table, ",%.17g", s->pressure);
   if (output->with_proxies) fprintf(table, ",%.17g", s->proxy_overlap);
   if (output->with_joints) fprintf(table, ",%.17g", s->joint_error);
+  if (output->with_impacts) fprintf(table, ",%lld,%lld", (long long)s->impacts, (long long)s->impact_rounds);
   fputc('\n', table);
 }
 

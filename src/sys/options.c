@@ -216,6 +216,7 @@ static bool IsReadLater(const char *rest)
 {
   static const char *const starts[] = {"tao_view", "tao_converged_reason", "ksp_", "pc_", "sub_", "mg_", "mat_view"};
 
+  if (!strncmp(rest, "impact_", strlen("impact_"))) rest += strlen("impact_");
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(starts); k++)
     if (!strncmp(rest, starts[k], strlen(starts[k]))) return true;
   return false;

@@ -14,7 +14,8 @@ def environment(ranks, threads):
         OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
         OMPI_MCA_rmaps_base_oversubscribe="1", PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
         OMPI_MCA_hwloc_base_binding_policy="none", OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader",
-        OMPI_MCA_odls_base_sigkill_timeout="0", OMP_WAIT_POLICY="passive", OPENBLAS_NUM_THREADS="1")
+        OMPI_MCA_odls_base_sigkill_timeout="0", OMPI_MCA_ess_singleton_isolated="1",
+        OMP_WAIT_POLICY="passive", OPENBLAS_NUM_THREADS="1")
     if ranks * threads > (os.cpu_count() or 1):
         settings["OMPI_MCA_mpi_yield_when_idle"] = "1"
         if "ASAN_OPTIONS" not in os.environ:

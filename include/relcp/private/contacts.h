@@ -84,14 +84,25 @@ typedef struct {
   int    previous;        /* the pair's ContactRow before this one, or -1 */
   double arm[2][3];       /* from each centre to its surface point */
   double point[3];
+  double time;       /* within the step, of the pose that it is linearised at */
+  double gap, drift; /* its offset is their sum; drift is what walls and growth add in one step */
 } ContactRow;
 
 /* What a thread found. */
 typedef struct {
   ContactRow contact;
   PairRow    row;
-  double     time, offset, force, depth, lever[2];
+  double     offset, force, depth, lever[2];
 } Finding;
+
+/* A contact that takes part in an impact. Its offset is a speed, and its forces are impulses over the step's length. */
+typedef struct {
+  Finding found;
+  Link    link;
+  int     disc;  /* the first row of its friction, or 0 */
+  double  slack; /* an approach up to this is no impact */
+  double  force, friction[3];
+} Blow;
 
 /* How fast a row's gap closes as each of its bodies gets longer. */
 typedef struct {
@@ -130,7 +141,8 @@ typedef struct {
   Bodies      *bodies;
   Pairs        pairs;
   ContactRules rules;
-  List         rows; /* ContactRow */
+  List         rows;  /* ContactRow */
+  List         blows; /* Blow */
   List         findings[MAX_CHUNKS];
   Survey       survey;
   Friction     friction;
@@ -148,6 +160,8 @@ PetscErrorCode ContactsFindMore(Contacts *contacts, double tolerance);
 /* Appends what the last search found. */
 PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows);
 
+double ContactsCoefficient(const Contacts *contacts, const Pair *pair, const double normal[3]);
+
 /* Gives a contact's grip its three rows, from what a search found. */
 void ContactsFrame(const Contacts *contacts, const Finding *found, Grip *grip);
 
@@ -158,7 +172,12 @@ double ContactForce(const Contacts *contacts, const Rows *rows, const ContactRow
 /* Stores each pair's forces for the next step, each body's contact force, torque and stress, and each wall's load.
    Gives this rank's virial and number of loaded contacts. */
 PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *virial, double *loaded);
-void           ContactsDescribe(const Contacts *contacts, const Rows *rows, int index, ReLCPContact *contact);
+
+/* The contacts that are reported: those of the LCP, and then the blows. */
+int  ContactsCount(const Contacts *contacts);
+void ContactsDescribe(const Contacts *contacts, const Rows *rows, int index, ReLCPContact *contact);
+void BlowDescribe(const Contacts *contacts, const Blow *blow, ReLCPContact *contact);
+
 int            ContactsFindRow(const Contacts *contacts, int row); /* the contact that has it, or -1 */
 PetscErrorCode ContactsDestroy(Contacts *contacts);
 

@@ -45,12 +45,22 @@ PetscErrorCode DynamicsGeometricMobility(Dynamics *dynamics, const Bodies *bodie
 /* Stores the velocities that go with the bodies' trial motions. */
 PetscErrorCode DynamicsStoreVelocities(const Dynamics *dynamics, const Bodies *bodies, double dt);
 
+/* Stores other velocities: these are motions per step, with spins in the frames of the start poses. */
+PetscErrorCode DynamicsStoreRebound(const Bodies *bodies, Vec velocity, double dt);
+
 /* Turns a torque-free body for dt, in its own frame. On entry spin is the angular velocity, and on return that in
    the turned frame. Angular momentum and energy are kept. Returns false if the turn is too large to find. */
 bool RotorAdvance(const double moments[3], double dt, double spin[3], double turn[3]);
 
+typedef struct {
+  int begin, end;
+} Span;
+
 PetscErrorCode MobilityCreateMat(MPI_Comm comm, int count, const Mobility blocks[], Mat *W);
 PetscErrorCode MobilityGetBlocks(Mat W, const Mobility **blocks); /* NULL if W is some other Mat */
+
+/* An AIJ matrix with the blocks of the bodies in some Spans, or of all if that is NULL. */
+PetscErrorCode MobilityAssemble(Mat W, const List *spans, Mat *assembled);
 
 static inline void MobilityApply(const Mobility *block, const double force[3], const double torque[3], double move[3],
                                  double turn[3])

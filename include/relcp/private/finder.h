@@ -24,6 +24,9 @@ void   NoteStartGap(Finder *finder, Pair *pair, double gap);
 /* Notes and returns a bound on how far the two surfaces close in during the trial motion. */
 double NoteClosing(Finder *finder, const Pair *pair);
 
+/* The row of a touch at a time within the bodies' motion, without its gap. */
+Finding FindingOfTouch(const Contacts *contacts, const Pair *pair, const Touch *touch, double time);
+
 void AddFirstRow(Finder *finder, const Pair *pair, int slot, const Touch *touch, double force);
 void AddLaterRow(Finder *finder, const Pair *pair, const Touch *touch, double time);
 

@@ -31,6 +31,21 @@ static inline double PairRowApply(const PairRow *row, Link link, const Bodies *b
   return opening + (Dot(row->n, bodies->motion[link.b]) + Dot(row->torque[1], bodies->motion[link.b] + 3));
 }
 
+/* row' W row */
+static inline double PairRowMobility(const Mobility blocks[], Link link, const PairRow *row)
+{
+  double sum = 0, move[3], turn[3];
+
+  for (int side = 0; side < 2; side++) {
+    const int body = side ? link.b : link.a;
+
+    if (body < 0) continue;
+    MobilityApply(&blocks[body], row->n, row->torque[side], move, turn);
+    sum += Dot(row->n, move) + Dot(row->torque[side], turn);
+  }
+  return sum;
+}
+
 /* A body's force and torque, or its motion, padded to two vectors of four. */
 typedef struct {
   double linear[4], angular[4];

@@ -5,10 +5,6 @@
 #include <relcp/private/rows.h>
 
 typedef struct {
-  int begin, end;
-} Span;
-
-typedef struct {
   MPI_Comm       comm;
   Rows           rows;
   const Kernels *kernels;

@@ -32,6 +32,7 @@ typedef struct {
 /* The Tao sees x = force / (unit * scale), for which A has a unit diagonal and x is of order one. */
 typedef struct {
   PetscObject owner;     /* gives the communicator, the options and their prefix */
+  const char *prefix;    /* of the Tao, after the owner's */
   char       *tao_type;  /* NULL to let the problem decide */
   bool        assembled; /* use AIJ matrices */
   Jacobian    jacobian;
@@ -54,6 +55,9 @@ typedef struct {
   bool             has_cones, has_coulomb, has_objective;
 } Qp;
 
+/* Brings D and the Vecs up to date with the rows. A solve does this itself. */
+PetscErrorCode QpFitSizes(Qp *qp, const Bodies *bodies, Vec motion);
+
 /* Solves for the rows' forces, starting from those that they have, and for problem->motion. */
 PetscErrorCode QpSolve(Qp *qp, const QpProblem *problem, QpResult *result);
 PetscErrorCode QpGetPlainOperator(Qp *qp, Mat W, Mat *A);
@@ -61,9 +65,6 @@ PetscErrorCode QpDestroy(Qp *qp);
 
 /* The type that a problem gets. Refuses one that the user chose and that cannot solve it. */
 PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, ReLCPSource sources, TaoType *type);
-bool           TaoTypeIsOurs(TaoType type);
-bool           TaoTypeTakesCones(TaoType type);
-bool           TaoTypeTakesCoulomb(TaoType type);
 
 /* Creates a Tao of that type from the options, without a problem. */
 PetscErrorCode QpCreateTao(Qp *qp, TaoType type, PetscInt64 rows, Tao *tao);

@@ -6,7 +6,13 @@
 #include <stdint.h>
 
 /* Each purpose has its own stream for each seed and id. */
-typedef enum { RANDOM_DIVISION_LENGTH, RANDOM_DIVISION_TURN, RANDOM_PLACEMENT, RANDOM_INFLOW } RandomPurpose;
+typedef enum {
+  RANDOM_DIVISION_LENGTH,
+  RANDOM_DIVISION_TURN,
+  RANDOM_PLACEMENT,
+  RANDOM_INFLOW,
+  RANDOM_IMPACT
+} RandomPurpose;
 
 /* Folds a word into a key with the SplitMix64 finaliser. Chain it to key a stream by seed, id, step and purpose. */
 static inline uint64_t RandomKey(uint64_t key, uint64_t word)

@@ -3,10 +3,12 @@
 #define RELCP_IMPL_H
 
 #include <relcp.h>
+#include <relcp/private/blows.h>
 #include <relcp/private/contacts.h>
 #include <relcp/private/flow.h>
 #include <relcp/private/generate.h>
 #include <relcp/private/growth.h>
+#include <relcp/private/impactimpl.h>
 #include <relcp/private/options.h>
 #include <relcp/private/output.h>
 #include <relcp/private/qp.h>
@@ -46,6 +48,15 @@ typedef struct {
   double    first, next;
 } Adaptation;
 
+/* What a step with restitution needs beside the LCP. */
+typedef struct {
+  ReLCPImpact impact;
+  Judge       judge;
+  Qp          qp;       /* has the rows of the impact, and solves its friction */
+  List        ties;     /* the step's rows that it repeats */
+  Vec         velocity; /* times the step's length; spins are in the frame of the start pose */
+} Rebound;
+
 struct _p_ReLCP {
   PETSCHEADER(struct _ReLCPOps);
   void *data;           /* the type's own */
@@ -76,6 +87,7 @@ struct _p_ReLCP {
   Contacts   contacts;
   Joints     joints;
   Flow       flow;
+  Rebound    rebound;
   Output     output;
   bool       unchecked;       /* the bodies have changed, and have not passed their checks */
   bool       unsettled;       /* the application has placed bodies since the last step */
@@ -105,6 +117,7 @@ PETSC_EXTERN PetscErrorCode ReLCPInspect(ReLCP lcp, bool append, bool *changed);
 PetscErrorCode ReLCPFail(ReLCP lcp, ReLCPConvergedReason reason, char detail[MESSAGE_SIZE]);
 PetscErrorCode ReLCPFailOnOverlap(ReLCP lcp, ReLCPConvergedReason reason, const char *circumstance);
 void           ReLCPNameRow(ReLCP lcp, int row, char text[NAME_SIZE]);
+void           ReLCPNameContact(const ReLCPContact *contact, char text[NAME_SIZE]);
 PetscErrorCode ReLCPPrintReason(ReLCP lcp);
 const char    *ReLCPReasonName(ReLCPConvergedReason reason);
 
@@ -145,6 +158,16 @@ PetscErrorCode ReLCPReadShapeOptions(Options o, const char *shape_option, const 
 PetscErrorCode ReLCPGenerate(ReLCP lcp, const Recipe *recipe);
 PetscErrorCode ReLCPUntangle(ReLCP lcp, double depth, double goal);
 
+PetscErrorCode ReLCPCreateRebound(ReLCP lcp);
+PetscErrorCode ReLCPDestroyRebound(ReLCP lcp);
+PetscErrorCode ReLCPCheckRestitution(ReLCP lcp);
+
+/* After the recursion. If an impact has `happened`, lcp->rebound.velocity holds the velocities of all bodies. */
+PetscErrorCode ReLCPRebound(ReLCP lcp, bool *happened);
+
+/* Applies the blows to lcp->rebound.velocity, which is also in bodies->motion, and keeps those that get a force. */
+PetscErrorCode ReLCPStrike(ReLCP lcp);
+
 /* One nominal step of size dt, which ends at exactly `end`. It raises no error if the step fails. */
 PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end);
 PetscErrorCode ReLCPRaiseFailure(ReLCP lcp);
@@ -155,6 +178,11 @@ double ReLCPNextTime(ReLCP lcp, double dt);
 static inline bool ReLCPGrows(ReLCP lcp)
 {
   return lcp->growth.rate > 0 || lcp->growth.growth;
+}
+
+static inline bool ReLCPBounces(ReLCP lcp)
+{
+  return lcp->rebound.impact->restitution > 0;
 }
 
 static inline MPI_Comm ReLCPComm(ReLCP lcp)

@@ -31,7 +31,7 @@ typedef PetscOptionItems OptionItems;
 typedef void (*MatOperationFn)(void);
 
 typedef struct {
-  PetscLogEvent step, untangle, migrate, neighbours, contacts, dynamics, assemble, qp, sweep, output;
+  PetscLogEvent step, untangle, migrate, neighbours, contacts, dynamics, assemble, qp, sweep, impact, output;
 } LogEvents;
 extern LogEvents relcp_events;
 

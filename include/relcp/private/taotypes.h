@@ -25,6 +25,25 @@ PetscErrorCode TaoCreate_ProjCG(Tao tao);
 PetscErrorCode TaoCreate_PGS(Tao tao);
 PetscErrorCode TaoCreate_APGD(Tao tao);
 
+bool           TaoTypeIsOneOf(const char *type, const char *const names[]);
+bool           TaoTypeIsOurs(TaoType type);
+bool           TaoTypeTakesCones(TaoType type);
+bool           TaoTypeTakesCoulomb(TaoType type);
+PetscErrorCode TaoTypeCheckBounded(MPI_Comm comm, const char *option, TaoType type);
+
+/* Creates a Tao from the owner's options, without a problem. */
+PetscErrorCode TaoCreateInner(PetscObject owner, const char *prefix, TaoType type, PetscInt64 rows, bool print_help,
+                              Tao *tao);
+PetscErrorCode TaoSetConstantHessian(Tao tao, Mat hessian);
+
+/* PETSc's line search raises an error, alike on all ranks, when rounding has spoilt its bracket. That is one more way
+   not to converge, but it leaves the Tao `broken`: unfit for another solve. */
+PetscErrorCode TaoSolveGuarded(Tao tao, bool *broken);
+
+/* BQPIP starts midway between its bounds, and takes 1e20 for an open one. It is faster and far more reliable within
+   this box. A solution on the box's side is not accepted, and the next run is scaled for it. */
+#define INTERIOR_BOX 1e3
+
 enum { FEASIBLE_CONES = 3, FEASIBLE_COULOMB };
 
 /* The local arrays that stay the same throughout a solve. */

@@ -153,3 +153,34 @@ PetscErrorCode ReLCPGetBody(ReLCP lcp, PetscInt64 id, ReLCPBody *body)
   PetscCallMPI(MPI_Bcast(body, sizeof(*body), MPI_BYTE, owner, ReLCPComm(lcp)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+/*@
+  ReLCPGetKineticEnergy - Gets the energies of translation and of rotation of all bodies that are not fixed
+
+  Collective
+
+  Bodies get their default masses in `ReLCPSetUp()`, or in the first step after they were added.
+@*/
+PetscErrorCode ReLCPGetKineticEnergy(ReLCP lcp, PetscReal *translation, PetscReal *rotation)
+{
+  Fields fields;
+  double sums[2] = {0}, moments[3], inertia[6];
+  Solid  solid;
+
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  PetscCall(ReLCPEnsureSwarm(lcp));
+  PetscCall(FieldsGet(lcp->bodies.swarm, &fields));
+  for (int i = 0; i < fields.count; i++) {
+    if (fields.fixed[i]) continue;
+    FieldsSolid(&fields, i, &solid);
+    SolidInertia(&solid, fields.mass[i], moments);
+    QuatTensor(solid.q, moments, inertia);
+    sums[0] += fields.mass[i] * Dot(fields.v[i], fields.v[i]) / 2;
+    sums[1] += SymForm(inertia, fields.w[i]) / 2;
+  }
+  PetscCall(FieldsRestore(lcp->bodies.swarm, &fields));
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, 2, sums));
+  *translation = sums[0], *rotation = sums[1];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

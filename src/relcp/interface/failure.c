@@ -3,11 +3,11 @@
 
 const char *ReLCPReasonName(ReLCPConvergedReason reason)
 {
-  static const char *const names[] = {"DIVERGED_TOO_FAST",   "DIVERGED_NOT_FINITE", "DIVERGED_JAMMED",
-                                      "DIVERGED_QP",         "DIVERGED_MAX_IT",     "CONVERGED_ITERATING",
-                                      "CONVERGED_TOLERANCE", "CONVERGED_ONE_SOLVE"};
+  static const char *const names[] = {"DIVERGED_IMPACT",     "DIVERGED_TOO_FAST",   "DIVERGED_NOT_FINITE",
+                                      "DIVERGED_JAMMED",     "DIVERGED_QP",         "DIVERGED_MAX_IT",
+                                      "CONVERGED_ITERATING", "CONVERGED_TOLERANCE", "CONVERGED_ONE_SOLVE"};
 
-  return names[reason - RELCP_DIVERGED_TOO_FAST];
+  return names[reason - RELCP_DIVERGED_IMPACT];
 }
 
 PetscErrorCode ReLCPFail(ReLCP lcp, ReLCPConvergedReason reason, char detail[MESSAGE_SIZE])
@@ -28,6 +28,11 @@ static void NamePair(const PetscInt64 id[2], int wall, char text[NAME_SIZE])
   else
     snprintf(text, NAME_SIZE, "body %lld and the %s %c wall", (long long)id[0], wall % 2 ? "upper" : "lower",
              "xyz"[wall / 2]);
+}
+
+void ReLCPNameContact(const ReLCPContact *contact, char text[NAME_SIZE])
+{
+  NamePair(contact->id, (int)contact->wall, text);
 }
 
 static void NameJoint(const Joint *joint, char text[NAME_SIZE])
@@ -52,7 +57,7 @@ void ReLCPNameRow(ReLCP lcp, int row, char text[NAME_SIZE])
   }
   if (index < 0) return;
   ContactsDescribe(&lcp->contacts, &lcp->qp.jacobian.rows, index, &contact);
-  NamePair(contact.id, (int)contact.wall, text);
+  ReLCPNameContact(&contact, text);
 }
 
 PetscErrorCode ReLCPFailOnOverlap(ReLCP lcp, ReLCPConvergedReason reason, const char *circumstance)

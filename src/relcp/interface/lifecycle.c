@@ -24,6 +24,7 @@ PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
   lcp->max_retries = 10;
   lcp->bodies.comm = lcp->qp.jacobian.comm = lcp->output.comm = ReLCPComm(lcp);
   lcp->qp.owner = (PetscObject)lcp;
+  lcp->qp.prefix = "relcp_";
   lcp->qp.jacobian.kernels = &tuned_kernels;
   lcp->dynamics.drag = lcp->dynamics.density = 1;
   lcp->contacts.bodies = &lcp->bodies;
@@ -33,6 +34,7 @@ PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
   lcp->growth.division_turn = 0.01;
   lcp->adapt = (Adaptation){.motion = 0.1, .recursions = 6};
   lcp->contacts.friction = (Friction){.wanted = RELCP_FRICTION_DEFAULT, .directions = 8};
+  PetscCall(ReLCPCreateRebound(lcp));
   PetscCall(BoxPlaceWalls(&lcp->bodies.box, &lcp->bodies.walls));
   PetscCall(ReLCPAddSource(lcp, ReLCPInspectContacts, lcp, NULL));
   PetscCall(ReLCPAddSource(lcp, ReLCPInspectJoints, lcp, NULL));
@@ -97,6 +99,7 @@ PetscErrorCode ReLCPSetUp(ReLCP lcp)
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   if (lcp->set_up) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ReLCPChooseSolver(lcp, &(TaoType){NULL}));
+  PetscCall(ReLCPCheckRestitution(lcp));
   PetscCall(ReLCPPlanMotions(lcp, 0));
   PetscCall(OutputCheck(&lcp->output, (const char *[INPUTS]){lcp->bodies_path, lcp->joints_path, lcp->walls_path}));
   PetscCall(ReLCPEnsureSwarm(lcp));
@@ -105,6 +108,7 @@ PetscErrorCode ReLCPSetUp(ReLCP lcp)
   PetscCall(ReLCPCheckJoints(lcp));
   PetscCall(ReLCPRefreshBodies(lcp, false));
   lcp->output.with_joints = lcp->joints.added > 0;
+  lcp->output.with_impacts = ReLCPBounces(lcp);
   PetscCall(OutputOpen(&lcp->output, &lcp->bodies, lcp->statistics.bodies, ((PetscObject)lcp)->options));
   lcp->set_up = true;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -132,6 +136,7 @@ PetscErrorCode ReLCPDestroy(ReLCP *destroyed)
   }
   PetscCall(OutputDestroy(&lcp->output));
   PetscCall(QpDestroy(&lcp->qp));
+  PetscCall(ReLCPDestroyRebound(lcp));
   PetscCall(ContactsDestroy(&lcp->contacts));
   PetscCall(DynamicsDestroy(&lcp->dynamics));
   PetscCall(BodiesDestroy(&lcp->bodies));

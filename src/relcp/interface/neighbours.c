@@ -55,7 +55,7 @@ PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool new_step)
   bool         flowed = false;
 
   PetscFunctionBegin;
-  lcp->contacts.rows.count = 0;
+  lcp->contacts.rows.count = lcp->contacts.blows.count = 0;
   PetscCall(BodiesLoad(bodies, &change));
   if (ReLCPGrows(lcp) && OutgrowsPeriod(bodies)) change = BODIES_CHANGED;
   double anywhere[2] = {change, change != BODIES_CHANGED && PairsExpired(&lcp->contacts.pairs, bodies)};

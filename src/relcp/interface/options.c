@@ -208,6 +208,7 @@ PetscErrorCode ReLCPSetFromOptions(ReLCP lcp)
   PetscCall(ReadBoxOptions(lcp, o));
   PetscCall(ReLCPReadWallOptions(lcp, o));
   PetscCall(ReLCPReadFrictionOptions(lcp, o));
+  PetscCall(ImpactReadOptions(lcp->rebound.impact, o));
   PetscCall(ReLCPReadJointOptions(lcp, o));
   PetscCall(ReLCPReadFlowOptions(lcp, o));
   OptionDeclare(o, "-relcp_view");
@@ -216,6 +217,7 @@ PetscErrorCode ReLCPSetFromOptions(ReLCP lcp)
   PetscCall(PetscObjectProcessOptionsHandlers((PetscObject)lcp, PetscOptionsObject));
   PetscOptionsEnd();
   PetscCall(ReadTaoOptions(lcp, o));
+  PetscCall(ImpactReadTaoOptions(lcp->rebound.impact));
   PetscCall(OptionsRefuseUnknown((PetscObject)lcp, "relcp_", &lcp->option_names));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -35,6 +35,7 @@ PetscErrorCode ReLCPInitializePackage(void)
   PetscCall(TaoRegister(TAOPGS, TaoCreate_PGS));
   PetscCall(TaoRegister(TAOAPGD, TaoCreate_APGD));
   PetscCall(TSRegister(TSRELCP, TSCreate_ReLCP));
+  PetscCall(ImpactInitializePackage());
   PetscCall(PetscRegisterFinalize(FinalizePackage));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

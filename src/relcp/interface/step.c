@@ -70,16 +70,17 @@ static PetscErrorCode Prepare(ReLCP lcp, bool new_step, double *overlap)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Commit(ReLCP lcp)
+static PetscErrorCode Commit(ReLCP lcp, bool collided)
 {
   const Box *box = &lcp->bodies.box;
-  double     sums[2];
+  double     sums[3] = {0, 0, lcp->contacts.blows.count};
 
   PetscFunctionBegin;
   PetscCall(ContactsReport(&lcp->contacts, &lcp->qp.jacobian.rows, &sums[0], &sums[1]));
-  PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, 2, sums));
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, 3, sums));
   lcp->statistics.pressure = BoxIsPeriodic(box) ? sums[0] / (3 * BoxVolume(box)) : 0;
   lcp->statistics.contacts = (PetscInt64)sums[1];
+  lcp->statistics.impacts += (PetscInt64)sums[2];
   if (lcp->bodies.proxies) {
     double depth = lcp->contacts.survey.true_depth;
 
@@ -87,7 +88,8 @@ static PetscErrorCode Commit(ReLCP lcp)
     lcp->statistics.max_overlap = Max(lcp->statistics.max_overlap, depth);
   }
   JointsReport(&lcp->joints, &lcp->qp.jacobian.rows);
-  PetscCall(DynamicsStoreVelocities(&lcp->dynamics, &lcp->bodies, lcp->dt));
+  PetscCall(collided ? DynamicsStoreRebound(&lcp->bodies, lcp->rebound.velocity, lcp->dt)
+                     : DynamicsStoreVelocities(&lcp->dynamics, &lcp->bodies, lcp->dt));
   BodiesAccept(&lcp->bodies);
   WallsAccept(&lcp->bodies.walls, lcp->dt / lcp->statistics.dt);
   lcp->left_violation = lcp->progress.violation;
@@ -117,6 +119,7 @@ static double AllowedOverlap(ReLCP lcp, double *goal)
 static PetscErrorCode Attempt(ReLCP lcp, bool first, bool *hopeless)
 {
   double overlap, goal;
+  bool   collided = false;
 
   PetscFunctionBegin;
   lcp->reason = RELCP_CONVERGED_ITERATING;
@@ -130,8 +133,9 @@ static PetscErrorCode Attempt(ReLCP lcp, bool first, bool *hopeless)
     if (!*hopeless) PetscCall(Prepare(lcp, false, &overlap));
   }
   if (lcp->reason >= 0) PetscCall(ReLCPRecurse(lcp));
-  if (lcp->reason > 0) PetscCall(Commit(lcp));
-  *hopeless = *hopeless || lcp->reason == RELCP_DIVERGED_NOT_FINITE;
+  if (lcp->reason > 0) PetscCall(ReLCPRebound(lcp, &collided));
+  if (lcp->reason > 0) PetscCall(Commit(lcp, collided));
+  *hopeless = *hopeless || lcp->reason == RELCP_DIVERGED_NOT_FINITE || lcp->reason == RELCP_DIVERGED_IMPACT;
   PetscCall(ReLCPPrintReason(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -193,6 +197,7 @@ PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
   PetscCall(Record(lcp, BEFORE_STEP));
   PetscCall(ReLCPChooseSolver(lcp, &(TaoType){NULL}));
   PetscCall(ReLCPCheckJoints(lcp));
+  PetscCall(ReLCPCheckRestitution(lcp));
   WallsClearLoads(&lcp->bodies.walls);
   *statistics = (ReLCPStatistics){.step = statistics->step, .time = start, .dt = dt, .bodies = statistics->bodies};
   PetscCall(PetscTime(&began));

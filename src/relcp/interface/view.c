@@ -29,6 +29,7 @@ static PetscErrorCode ViewScene(ReLCP lcp, PetscViewer viewer)
                                        wall->material));
   }
   PetscCall(ReLCPViewFriction(lcp, viewer));
+  if (ReLCPBounces(lcp)) PetscCall(ReLCPImpactView(lcp->rebound.impact, viewer));
   if (lcp->joints.added) PetscCall(PetscViewerASCIIPrintf(viewer, "%lld joints\n", (long long)lcp->joints.added));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -164,7 +165,7 @@ PetscErrorCode ReLCPGetContactCount(ReLCP lcp, PetscInt *count)
 {
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  *count = lcp->reason > 0 ? lcp->contacts.rows.count : 0;
+  *count = lcp->reason > 0 ? ContactsCount(&lcp->contacts) : 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -44,14 +44,14 @@ PetscErrorCode QpDestroy(Qp *qp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode FitSizes(Qp *qp, const QpProblem *problem)
+PetscErrorCode QpFitSizes(Qp *qp, const Bodies *bodies, Vec motion)
 {
   PetscInt unknowns;
   bool     resized;
 
   PetscFunctionBegin;
-  PetscCall(VecGetLocalSize(problem->free_motion, &unknowns));
-  PetscCall(JacobianAssemble(&qp->jacobian, problem->bodies, unknowns, &resized));
+  PetscCall(VecGetLocalSize(motion, &unknowns));
+  PetscCall(JacobianAssemble(&qp->jacobian, bodies, unknowns, &resized));
   if (!resized) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(DestroySized(qp));
   PetscCall(ForEachRowVec(qp, CreateRowVec));
@@ -264,7 +264,7 @@ PetscErrorCode QpSolve(Qp *qp, const QpProblem *problem, QpResult *result)
   for (ReLCPSource source = problem->sources; source; source = source->next)
     qp->has_objective = qp->has_objective || source->objective;
   PetscCall(PetscLogEventBegin(relcp_events.assemble, 0, 0, 0, 0));
-  PetscCall(FitSizes(qp, problem));
+  PetscCall(QpFitSizes(qp, problem->bodies, problem->free_motion));
   PetscCall(VecGetSize(qp->x, &size));
   *result = (QpResult){.outcome = QP_SOLVED, .rows = size};
   if (size) {

@@ -6,10 +6,6 @@
    worth only so much more. */
 enum { POLISH_ITERATIONS = 10, POLISH_ROWS = 6000, PATIENCE = 1000, INFEASIBILITY_INTERVAL = 256 };
 
-/* BQPIP starts midway between its bounds, and takes 1e20 for an open one. It is faster and far more reliable within
-   this box. A solution on the box's side is not accepted, and the next round is scaled for it. */
-static const double interior_box = 1e3;
-
 PetscErrorCode QpLocalResidual(const Qp *qp, Vec solution, Vec gradient, double *residual, int *row)
 {
   const Rows    *rows = &qp->jacobian.rows;
@@ -128,12 +124,6 @@ static PetscErrorCode MatMult_Newton(Mat newton, Vec x, Vec y)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ConstantHessian(PETSC_UNUSED Tao tao, PETSC_UNUSED Vec x, PETSC_UNUSED Mat A, PETSC_UNUSED Mat P,
-                                      PETSC_UNUSED void *context)
-{
-  return PETSC_SUCCESS;
-}
-
 /* An interior-point method never reaches a bound. Puts into qp->candidate the point where each row that has more gap
    than force has no force, if that is better than x itself, and gives the candidate's residual. */
 static PetscErrorCode SnapToBounds(Qp *qp, double *residual)
@@ -245,42 +235,9 @@ static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
   }
   Mat hessian = qp->has_objective ? qp->newton : qp->hessian.A;
 
-  PetscCall(TaoSetHessian(qp->tao, hessian, hessian, ConstantHessian, NULL));
+  PetscCall(TaoSetConstantHessian(qp->tao, hessian));
   PetscCall(PetscObjectCompose((PetscObject)qp->tao, TAO_CONES, qp->has_cones ? (PetscObject)qp->cones : NULL));
   PetscCall(PetscObjectCompose((PetscObject)qp->tao, TAO_COULOMB, qp->has_coulomb ? (PetscObject)qp->coulomb : NULL));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-typedef struct {
-  bool in_line_search;
-  char message[MESSAGE_SIZE];
-} Caught;
-
-static PetscErrorCode Catch(PETSC_UNUSED MPI_Comm comm, PETSC_UNUSED int line, PETSC_UNUSED const char *function,
-                            const char *file, PetscErrorCode code, PetscErrorType type, const char *message,
-                            void *context)
-{
-  Caught *caught = context;
-
-  if (type != PETSC_ERROR_INITIAL) return code;
-  caught->in_line_search = strstr(file, "linesearch");
-  snprintf(caught->message, sizeof(caught->message), "%s", message);
-  return code;
-}
-
-/* PETSc's line search raises an error, alike on all ranks, when rounding has spoilt its bracket. That is one more way
-   not to converge, but it leaves the Tao unfit for another solve. */
-static PetscErrorCode SolveWithPetscType(Qp *qp, bool *broken)
-{
-  Caught caught = {0};
-
-  PetscFunctionBegin;
-  PetscCall(PetscPushErrorHandler(Catch, &caught));
-  const PetscErrorCode error = TaoSolve(qp->tao);
-
-  PetscCall(PetscPopErrorHandler());
-  PetscCheck(!error || caught.in_line_search, PETSC_COMM_SELF, error, "%s", caught.message);
-  *broken = error;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -292,7 +249,7 @@ static PetscErrorCode SetBounds(Qp *qp)
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompare((PetscObject)qp->tao, TAOBQPIP, &interior));
-  qp->box = interior ? interior_box : PETSC_INFINITY;
+  qp->box = interior ? INTERIOR_BOX : PETSC_INFINITY;
   PetscCall(VecSet(qp->upper, qp->box));
   PetscCall(VecGetArrayWrite(qp->lower, &lower));
   for (int r = 0; r < rows->count; r++) lower[r] = rows->kind[r] == RELCP_BLOCK_UNILATERAL ? 0 : -qp->box;
@@ -318,7 +275,7 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   qp->next_check = INFEASIBILITY_INTERVAL - 1;
   qp->polish = qp->has_cones ? (PetscInt)Clamp(POLISH_ROWS / (double)rows, POLISH_ITERATIONS, 10 * POLISH_ITERATIONS)
                              : POLISH_ITERATIONS;
-  PetscCall(qp->own_type ? TaoSolve(qp->tao) : SolveWithPetscType(qp, &broken));
+  PetscCall(TaoSolveGuarded(qp->tao, &broken));
   if (qp->best_residual <= qp->acceptable) PetscCall(VecCopy(qp->best, qp->x));
   else if (!qp->own_type) {
     PetscCall(SnapToBounds(qp, &residual));
