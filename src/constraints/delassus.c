@@ -93,19 +93,12 @@ static PetscErrorCode ScalePairRows(Delassus *delassus)
 
 static PetscErrorCode Assemble(Delassus *delassus, Vec scale, Vec shift)
 {
-  Mat D, W;
-
   PetscFunctionBegin;
   PetscCall(MatDestroy(&delassus->A));
-  PetscCall(MatConvert(delassus->jacobian->D, MATAIJ, MAT_INITIAL_MATRIX, &D));
-  PetscCall(MatConvert(delassus->W, MATAIJ, MAT_INITIAL_MATRIX, &W));
-  PetscCall(MatPtAP(W, D, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &delassus->A));
-  PetscCall(MatProductClear(delassus->A));
+  PetscCall(Congruence(delassus->jacobian->D, delassus->W, &delassus->A));
   PetscCall(MatDiagonalScale(delassus->A, scale, scale));
   PetscCall(MatSetOption(delassus->A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
   PetscCall(MatDiagonalSet(delassus->A, shift, ADD_VALUES));
-  PetscCall(MatDestroy(&D));
-  PetscCall(MatDestroy(&W));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

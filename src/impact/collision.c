@@ -20,31 +20,13 @@ void CollisionFail(Collision *c, const char *failure)
     if (c->chosen[r] && c->role[r] != ROW_BILATERAL) c->impact->culprit = r;
 }
 
-static PetscErrorCode AsAij(Mat given, Mat *aij)
-{
-  PetscBool already;
-
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)given, &already, MATSEQAIJ, MATMPIAIJ, ""));
-  if (already) PetscCall(PetscObjectReference((PetscObject)(*aij = given)));
-  else PetscCall(MatConvert(given, MATAIJ, MAT_INITIAL_MATRIX, aij));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* Sets A, and the scale that gives it a unit diagonal. That is 0 for a row that nothing moves. */
 static PetscErrorCode AssembleOperator(Collision *c, Vec scale)
 {
-  Mat     N, W = NULL;
   double *entries;
 
   PetscFunctionBegin;
-  PetscCall(AsAij(c->problem->normals, &N));
-  if (c->problem->inverse_mass) PetscCall(AsAij(c->problem->inverse_mass, &W));
-  if (W) PetscCall(MatPtAP(W, N, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &c->A));
-  else PetscCall(MatTransposeMatMult(N, N, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &c->A));
-  PetscCall(MatProductClear(c->A));
-  PetscCall(MatDestroy(&N));
-  PetscCall(MatDestroy(&W));
+  PetscCall(Congruence(c->problem->normals, c->problem->inverse_mass, &c->A));
   PetscCall(MatGetDiagonal(c->A, scale));
   PetscCall(VecGetArray(scale, &entries));
   for (int r = 0; r < c->count; r++) entries[r] = entries[r] == 0 ? 0 : 1 / sqrt(entries[r]);

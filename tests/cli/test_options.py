@@ -64,6 +64,6 @@ class Options(Case):
 
     def test_help_and_manual_list_the_same_options(self):
         listed = set(re.findall(r"^\s*(-relcp_\w+)", self.succeed("-help -relcp_type multisphere"), re.M))
-        ours = {name for name in listed if "_tao_" not in name or name == "-relcp_tao_type"}
+        ours = {name for name in listed if "_tao_" not in name or name.endswith("_tao_type")}
         manual = (ROOT / "docs" / "options.md").read_text()
         self.assertEqual(ours, set(re.findall(r"^\| `(-relcp_\w+)", manual, re.M)))

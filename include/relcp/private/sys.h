@@ -4,7 +4,7 @@
 
 #include <float.h>
 #include <petsc/private/petscimpl.h>
-#include <petscvec.h>
+#include <petscmat.h>
 #include <relcp/private/list.h>
 #include <relcp/private/threads.h>
 #include <relcp/private/vec3.h>
@@ -59,6 +59,9 @@ PetscErrorCode Resize(void *pointer, size_t size, int keep, int count);
 
 /* Gives *vec the local size `size` if it does not have it on every rank. Its contents are then undefined. */
 PetscErrorCode VecEnsure(MPI_Comm comm, PetscInt size, Vec *vec);
+
+/* Assembles A = D'WD as AIJ, from any Mats that convert to it. A W of NULL is the identity. */
+PetscErrorCode Congruence(Mat D, Mat W, Mat *A);
 
 /* Picks the thread count at the first call: OMP_NUM_THREADS, or else the cores that each rank has to itself. */
 PetscErrorCode ThreadsChoose(MPI_Comm comm);
