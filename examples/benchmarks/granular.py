@@ -1,11 +1,10 @@
 """The studies of friction and joints. Trajectories go to build/granular."""
-import csv
 import math
 import tempfile
 from pathlib import Path
 from statistics import linear_regression, mean, median
 
-from runs import BUILD, print_header, print_row, run
+from runs import BUILD, print_header, print_row, read_columns, run
 
 FALLING = ("-relcp_dynamics inertial -relcp_gravity 0,0,-9.81 -relcp_friction 0.5 -ts_dt 0.02 "
            "-relcp_box 0,6,0,6,0,12 -relcp_boundary periodic,periodic,wall").split()
@@ -17,11 +16,6 @@ def trajectory(name: str, interval: int) -> list[str]:
     folder = BUILD / "granular"
     folder.mkdir(exist_ok=True)
     return ["-relcp_trajectory", str(folder / f"{name}.h5"), "-relcp_trajectory_interval", str(interval)]
-
-
-def read_columns(path: Path, names: str) -> list[list[float]]:
-    with open(path, newline="") as file:
-        return [[float(row[name]) for name in names.split()] for row in csv.DictReader(file)]
 
 
 def friction_models() -> None:

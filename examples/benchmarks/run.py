@@ -7,6 +7,7 @@ from pathlib import Path
 
 import fclib
 import granular
+import impacts
 import published
 from runs import measure, print_header, print_row, scene
 
@@ -56,7 +57,7 @@ def million() -> None:
 BENCHMARKS = {"solvers": solvers, "million": million, "two_ellipsoids": published.two_ellipsoids,
               "compaction": published.compaction, "colony": published.colony,
               "large_colony": published.large_colony, "chainmail": published.chainmail, "fclib": fclib.compare,
-              **granular.STUDIES}
+              **granular.STUDIES, **impacts.STUDIES}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["solvers"]:

@@ -1,6 +1,7 @@
-"""Runs the relcp program on one core and measures it."""
+"""Runs the programs and measures them."""
 import csv
 import os
+import shlex
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from statistics import mean
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RELCP_BUILD", ROOT / "build"))
 WARM_UP = 2  # these steps have no forces to start from
+ANY_RANKS = dict(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_rmaps_base_oversubscribe="1",
+                 PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe", OMPI_MCA_hwloc_base_binding_policy="none")
 
 
 @dataclass
@@ -30,12 +33,16 @@ def scene(name: str) -> list[str]:
     return ["-relcp_bodies", f"{path}.csv", "-options_file", f"{path}.opts"]
 
 
-def run(options: list[str], program: str = "bin/relcp") -> tuple[list[dict[str, float]], str, int]:
+def launcher(ranks: int) -> list[str]:
+    return [*shlex.split(os.environ.get("MPIEXEC", "mpiexec")), "-n", str(ranks)] if ranks > 1 else []
+
+
+def run(options: list[str], program: str = "bin/relcp", ranks: int = 1) -> tuple[list[dict[str, float]], str, int]:
     """Returns the step table, the log and the peak memory in bytes."""
-    environment = dict(os.environ, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    environment = {**ANY_RANKS, **os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "log", "w+") as log:
         table = Path(folder) / "steps.csv"
-        command = [str(BUILD / program), *options, "-relcp_stats", str(table), "-relcp_overwrite"]
+        command = [*launcher(ranks), str(BUILD / program), *options, "-relcp_stats", str(table), "-relcp_overwrite"]
         process = subprocess.Popen(command, env=environment, stdout=log)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -57,6 +64,11 @@ def summarise(steps: list[dict[str, float]], skipped: int, peak_bytes: int = 0) 
 def measure(options: list[str], skipped: int = WARM_UP) -> Measurement:
     steps, _, peak_bytes = run(options)
     return summarise(steps, skipped, peak_bytes)
+
+
+def read_columns(path: Path, names: str) -> list[list[float]]:
+    with open(path, newline="") as file:
+        return [[float(row[name]) for name in names.split()] for row in csv.DictReader(file)]
 
 
 def print_row(*cells: object) -> None:
