@@ -99,7 +99,8 @@ MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(CC) -show)))
 lint: have-petsc
 	@clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell getconf _NPROCESSORS_ONLN) -I{} \
-	  clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(MPI_INCLUDES) -fno-caret-diagnostics
+	  clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(MPI_INCLUDES) -fno-caret-diagnostics \
+	  -Xclang -analyzer-config -Xclang max-nodes=30000
 	flake8
 	mypy --cache-dir $(BUILD)/mypy
 

@@ -1,7 +1,7 @@
 /* Five balls hang side by side. One is lifted and let go, and the impact passes through the row to the last.
 
      build/examples/newtons_cradle -relcp_trajectory cradle.h5 -relcp_trajectory_interval 20
-     build/bin/relcp-plot cradle.h5 --frames 0,29,58 --color speed
+     build/bin/relcp-plot cradle.h5 --frames 0,29,58 --columns 3 --color speed
 
    Try -lifted 2, and -relcp_restitution 0.8. */
 #include <relcp.h>

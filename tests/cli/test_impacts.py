@@ -40,9 +40,9 @@ class Tutorials(Case):
         for ranks in (1, 4):
             final, steps = self.simulate("-ts_max_time 0.4", program="examples/ball_geyser", ranks=ranks)
             self.assert_bound(final, steps, 1e-5, (-1.5, 1.5, -6, 20, -1, 1), ("wall", "none", "none"))
-            # The walls push only sideways, and only what was wedged between them can be lost.
+            # The walls push only sideways. No wedged row moves sideways before the impact, so no energy is lost.
             self.assertAlmostEqual(final["vy"].sum(), 20, places=9)
-            self.assertTrue(0.8 * 20 ** 2 < energy(final) <= 20 ** 2 + 1e-9)
+            self.assertAlmostEqual(energy(final), 20 ** 2, places=7)
 
     def test_geyser_says_that_it_did_not_end_without_detection(self):
         result = launch("examples/ball_geyser", "-relcp_impact_detect_equalities", 0, "-relcp_impact_max_it", 500)
