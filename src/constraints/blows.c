@@ -14,16 +14,6 @@ static Verdict *VerdictAt(const Judge *judge, int k)
   return (Verdict *)judge->verdicts.items + k;
 }
 
-static const Pair *PairOf(const Judge *judge, const ContactRow *contact)
-{
-  return (const Pair *)judge->contacts->pairs.list.items + contact->pair;
-}
-
-static Link LinkOf(const Pair *pair)
-{
-  return (Link){0, pair->i, PetscMax(pair->j, -1)};
-}
-
 static Grip *GripOf(const Judge *judge, const ContactRow *contact)
 {
   return contact->grip < 0 ? NULL : (Grip *)judge->contacts->friction.grips.items + contact->grip;
@@ -56,9 +46,9 @@ static double Travel(const Bodies *bodies, Link link, const double (*motion)[MOT
 /* The two bodies count apart, since a stack falls as one. Across the forces, only the error of a solve counts. */
 static double GentleApproach(const Judge *judge, const ContactRow *contact, const double (*added)[MOTION])
 {
-  const Pair    *pair = PairOf(judge, contact);
+  const Pair    *pair = PairOfContact(judge->contacts, contact);
   const PairRow *row = NormalRow(judge, contact);
-  const Link     link = LinkOf(pair);
+  const Link     link = LinkOfPair(pair, 0);
   const double   last_force = pair->force[0] + pair->force[1] + pair->force[2] + pair->force[3];
   const double   growth = judge->contacts->bodies->body[link.a].solid.stretch +
                         (link.b < 0 ? 0 : judge->contacts->bodies->body[link.b].solid.stretch);
@@ -72,7 +62,7 @@ static double GentleApproach(const Judge *judge, const ContactRow *contact, cons
 static void Park(const Judge *judge, int k, bool parked)
 {
   const ContactRow *contact = ContactAt(judge, k);
-  const Pair       *pair = PairOf(judge, contact);
+  const Pair       *pair = PairOfContact(judge->contacts, contact);
   const Body       *body = judge->contacts->bodies->body;
   const Facet      *facets = judge->contacts->friction.facets.items;
   Grip             *grip = GripOf(judge, contact);
@@ -91,7 +81,8 @@ static void Park(const Judge *judge, int k, bool parked)
 static double EndGap(const Judge *judge, const ContactRow *contact)
 {
   return contact->gap + contact->drift +
-         PairRowApply(NormalRow(judge, contact), LinkOf(PairOf(judge, contact)), judge->contacts->bodies);
+         PairRowApply(NormalRow(judge, contact), LinkOfPair(PairOfContact(judge->contacts, contact), 0),
+                      judge->contacts->bodies);
 }
 
 static double TouchingGap(const Judge *judge)
@@ -107,7 +98,7 @@ PetscErrorCode JudgeContacts(Judge *judge, bool *touching, bool *loaded)
   for (int k = 0; k < judge->contacts->rows.count; k++) {
     const ContactRow *contact = ContactAt(judge, k);
     const PairRow    *row = NormalRow(judge, contact);
-    const Link        link = LinkOf(PairOf(judge, contact));
+    const Link        link = LinkOfPair(PairOfContact(judge->contacts, contact), 0);
     const bool        bears = NormalForce(judge, contact) > 0;
     const Verdict     verdict = {
             .approach = fabs(Opening(row, link, 0, judge->coast) + Opening(row, link, 1, judge->coast) + contact->drift),
@@ -179,7 +170,7 @@ static void AddBlow(const Strike *strike, const Finding *found, double moment)
 {
   const Judge  *judge = strike->judge;
   const Bodies *bodies = judge->contacts->bodies;
-  const Link    link = LinkOf(PairOf(judge, &found->contact));
+  const Link    link = LinkOfPair(PairOfContact(judge->contacts, &found->contact), 0);
   Blow          blow = {.found = *found, .link = link};
 
   blow.found.offset = found->contact.drift;
@@ -205,7 +196,7 @@ static void StrikeAtMoment(const Strike *strike, const Pair *pair, const double 
     if (touches[0].gap > far) return;
     const Finding nearest = FindingOfTouch(contacts, pair, &touches[0], time);
     const double  gap = touches[0].gap;
-    const double  rate = PairRowApply(&nearest.row, LinkOf(pair), contacts->bodies) + nearest.contact.drift;
+    const double  rate = PairRowApply(&nearest.row, LinkOfPair(pair, 0), contacts->bodies) + nearest.contact.drift;
     double        next = rate < 0 ? time - gap / rate : -1;
 
     *(gap > 0 ? &apart : &deep) = time;

@@ -37,7 +37,6 @@ static void AddLoad(const Bodies *bodies, const Pair *pair, const ContactRow *co
     AddScaled(sums->loads[body] + 3, 1, torque, sums->loads[body] + 3);
     for (int e = 0; body >= 0 && e < 9; e++) sums->moments[body][e] += arm[e / 3] * signed_force[e % 3];
   }
-  sums->loaded++;
 }
 
 static void SumBlow(const Contacts *contacts, const Blow *blow, Sums *sums)
@@ -46,7 +45,7 @@ static void SumBlow(const Contacts *contacts, const Blow *blow, Sums *sums)
   double            force[3];
 
   AddScaled(blow->friction, blow->force, blow->found.row.n, force);
-  AddLoad(contacts->bodies, (const Pair *)contacts->pairs.list.items + contact->pair, contact, force, sums);
+  AddLoad(contacts->bodies, PairOfContact(contacts, contact), contact, force, sums);
   if (blow->link.b >= 0) sums->virial += Dot(force, contact->arm[0]) - Dot(force, contact->arm[1]);
 }
 
@@ -86,6 +85,7 @@ static void SumPair(Contacts *contacts, const Rows *rows, Pair *pair, Sums *sums
     }
     AddScaled(friction, force, normal, friction);
     AddLoad(contacts->bodies, pair, &all[k], friction, sums);
+    sums->loaded++;
     if (pair->j < 0) continue;
     PairOffset(contacts->bodies, pair, &contacts->bodies->body[pair->i].solid, &contacts->bodies->body[pair->j].solid,
                d);
@@ -146,7 +146,7 @@ int ContactsCount(const Contacts *contacts)
 
 static void Locate(const Contacts *contacts, const ContactRow *row, ReLCPContact *contact)
 {
-  const Pair *pair = (const Pair *)contacts->pairs.list.items + row->pair;
+  const Pair *pair = PairOfContact(contacts, row);
   const Body *body = contacts->bodies->body;
 
   *contact = (ReLCPContact){.id = {body[pair->i].id}, .wall = pair->j < 0 ? -1 - pair->j : -1};

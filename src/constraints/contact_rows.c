@@ -34,7 +34,7 @@ static PetscErrorCode AppendSmooth(Contacts *contacts, Rows *rows, const Finding
 
 static PetscErrorCode AppendRough(Contacts *contacts, Rows *rows, Finding *found, Grip *grip, const ContactRow *earlier)
 {
-  const Pair     *pair = (const Pair *)contacts->pairs.list.items + found->contact.pair;
+  const Pair     *pair = PairOfContact(contacts, &found->contact);
   const Traction *traction =
       pair->traction < 0 ? NULL : (const Traction *)contacts->pairs.tractions.items + pair->traction;
   GripStart start = {.force = found->force, .small = 1e-6 * contacts->rules.tolerance, .depth = found->depth};
@@ -72,9 +72,9 @@ PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows)
   for (List *list = contacts->findings; list < contacts->findings + MAX_CHUNKS; list->count = 0, list++) {
     for (int k = 0; k < list->count; k++) {
       Finding          *found = (Finding *)list->items + k;
-      Pair             *pair = (Pair *)contacts->pairs.list.items + found->contact.pair;
+      Pair             *pair = PairOfContact(contacts, &found->contact);
       const ContactRow *earlier = first_rows ? NULL : NearestLoaded(contacts, rows, pair, &found->contact);
-      const Link        link = {rows->count, pair->i, PetscMax(pair->j, -1)};
+      const Link        link = LinkOfPair(pair, rows->count);
       const double      coefficient = ContactsCoefficient(contacts, pair, found->row.n);
 
       if (earlier) found->contact.slot = earlier->slot;

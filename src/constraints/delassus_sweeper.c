@@ -118,7 +118,6 @@ static PetscErrorCode SweepPairs(Sweeper *base, Relaxation *relaxation)
   PairSweeper *s = (PairSweeper *)base;
 
   PetscFunctionBegin;
-
   if (s->delassus->shifted) PetscCall(VecGetArrayRead(s->delassus->shift, &s->sweep.shift));
   ForChunks(0, base->chunks, SweepChunk, s);
   if (s->delassus->shifted) PetscCall(VecRestoreArrayRead(s->delassus->shift, &s->sweep.shift));
@@ -185,7 +184,6 @@ static PetscErrorCode DealBlocks(PairSweeper *s, const Feasible *feasible, int s
     const int   length = (chunk.end - chunk.begin) / streams, first_slot = s->bodies.count;
 
     ClaimSlot(s, -1, first_slot, slot_of + 1, copies);
-
     for (int k = 0; k < chunk.end - chunk.begin; k++) {
       const Link link = J->rows.link[sorted[chunk.begin + k]];
       PairBlock *block = &s->blocks[chunk.begin + (k < length * streams ? k % length * streams + k / length : k)];

@@ -79,7 +79,7 @@ static void WallFlow(const Bodies *bodies, const Pair *pair, const Finding *find
 void ContactsFrame(const Contacts *contacts, const Finding *found, Grip *grip)
 {
   const Bodies *bodies = contacts->bodies;
-  const Pair   *pair = (const Pair *)contacts->pairs.list.items + found->contact.pair;
+  const Pair   *pair = PairOfContact(contacts, &found->contact);
   const double *n = found->row.n;
   double        slip[3];
 

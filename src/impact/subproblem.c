@@ -67,7 +67,6 @@ static PetscErrorCode Extract(const Collision *c, const Subproblem *subproblem, 
 
   PetscFunctionBegin;
   PetscCall(ExtractMatrix(c, subproblem->shift, &q->H));
-
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(vecs); k++) PetscCall(MatCreateVecs(q->H, vecs[k], NULL));
   for (int k = 0; k < 4; k++) PetscCall(VecGetArrayWrite(*vecs[k], &entries[k]));
   for (int r = 0, i = 0; r < c->count; r++) {

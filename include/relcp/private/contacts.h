@@ -152,6 +152,16 @@ typedef struct {
   int     per_body_capacity;
 } Contacts;
 
+static inline Pair *PairOfContact(const Contacts *contacts, const ContactRow *contact)
+{
+  return (Pair *)contacts->pairs.list.items + contact->pair;
+}
+
+static inline Link LinkOfPair(const Pair *pair, int row)
+{
+  return (Link){row, pair->i, PetscMax(pair->j, -1)};
+}
+
 /* Find the rows of the start pose; and those that the bodies' trial motion calls for, beyond `tolerance`. The first
    also looks along the trial motion for impacts between distant bodies, unless it is untangling. */
 PetscErrorCode ContactsFindFirst(Contacts *contacts);

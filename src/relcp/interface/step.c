@@ -79,7 +79,7 @@ static PetscErrorCode Commit(ReLCP lcp, bool collided)
   PetscCall(ContactsReport(&lcp->contacts, &lcp->qp.jacobian.rows, &sums[0], &sums[1]));
   PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, 3, sums));
   lcp->statistics.pressure = BoxIsPeriodic(box) ? sums[0] / (3 * BoxVolume(box)) : 0;
-  lcp->statistics.contacts = (PetscInt64)(sums[1] - sums[2]);
+  lcp->statistics.contacts = (PetscInt64)sums[1];
   lcp->statistics.impacts += (PetscInt64)sums[2];
   if (lcp->bodies.proxies) {
     double depth = lcp->contacts.survey.true_depth;

@@ -7,11 +7,6 @@ static Blow *BlowAt(ReLCP lcp, int k)
   return (Blow *)lcp->contacts.blows.items + k;
 }
 
-static const Pair *PairOf(ReLCP lcp, const Blow *blow)
-{
-  return (const Pair *)lcp->contacts.pairs.list.items + blow->found.contact.pair;
-}
-
 static double Speed(ReLCP lcp, const Blow *blow)
 {
   return PairRowApply(&blow->found.row, blow->link, &lcp->bodies) + blow->found.offset;
@@ -91,7 +86,7 @@ static PetscErrorCode AssembleNormals(ReLCP lcp)
 /* Pairs come in the order of their ids, and a body's walls after its partners. */
 static double KeyOf(ReLCP lcp, const Blow *blow)
 {
-  const Pair  *pair = PairOf(lcp, blow);
+  const Pair  *pair = PairOfContact(&lcp->contacts, &blow->found.contact);
   const Body  *body = lcp->bodies.body;
   const IdPair ids = IdPairOf(body[pair->i].id, body[pair->j < 0 ? pair->i : pair->j].id);
   const double distance = (double)ids.high - (double)ids.low;
@@ -192,7 +187,8 @@ static PetscErrorCode Rub(ReLCP lcp)
   PetscCall(LevelOffsets(lcp, normals));
   for (int k = 0; k < lcp->contacts.blows.count; k++) {
     Blow        *blow = BlowAt(lcp, k);
-    const double coefficient = ContactsCoefficient(&lcp->contacts, PairOf(lcp, blow), blow->found.row.n);
+    const double coefficient =
+        ContactsCoefficient(&lcp->contacts, PairOfContact(&lcp->contacts, &blow->found.contact), blow->found.row.n);
 
     if (coefficient * blow->force > 0) PetscCall(AppendDisc(lcp, blow, coefficient, rows));
   }
