@@ -175,3 +175,17 @@ int main(int argc, char **argv)
   PetscCall(PetscFinalize());
   return 0;
 }
+
+PetscErrorCode GatherVec(Vec vec, int count, double values[])
+{
+  const double *own;
+  PetscInt      first, end;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecGetOwnershipRange(vec, &first, &end));
+  PetscCall(VecGetArrayRead(vec, &own));
+  for (int k = 0; k < count; k++) values[k] = k >= first && k < end ? own[k - first] : 0;
+  PetscCall(VecRestoreArrayRead(vec, &own));
+  PetscCall(Reduce(PetscObjectComm((PetscObject)vec), MPI_SUM, count, values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -39,6 +39,9 @@ PetscErrorCode Run(ReLCP lcp, int steps, double dt);
 /* Every rank gets all contacts that carry force, sorted by ids and then by point. Free them with PetscFree(). */
 PetscErrorCode GatherContacts(ReLCP lcp, int *count, ReLCPContact **contacts);
 
+/* Every rank gets the first entries, and zeros beyond the last. */
+PetscErrorCode GatherVec(Vec vec, int count, double values[]);
+
 ReLCPBody Sphere(PetscInt64 id, double x, double y, double z); /* of diameter 1 */
 ReLCPBody Rod(PetscInt64 id, double radius, double length, const double centre[3], const double axis[3]);
 

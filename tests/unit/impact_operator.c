@@ -14,20 +14,6 @@ typedef struct {
   ReLCPImpactStatistics statistics;
 } Outcome;
 
-static PetscErrorCode ReadAll(Vec vec, double values[MOST])
-{
-  const double *own;
-  PetscInt      first, end;
-
-  PetscFunctionBeginUser;
-  PetscCall(VecGetOwnershipRange(vec, &first, &end));
-  PetscCall(VecGetArrayRead(vec, &own));
-  for (int k = 0; k < MOST; k++) values[k] = k >= first && k < end ? own[k - first] : 0;
-  PetscCall(VecRestoreArrayRead(vec, &own));
-  PetscCall(Reduce(PetscObjectComm((PetscObject)vec), MPI_SUM, MOST, values));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* Returns the operator's error. */
 static PetscErrorCode Apply(ReLCPImpact impact, const Problem *p, Outcome *outcome)
 {
@@ -56,8 +42,8 @@ static PetscErrorCode Apply(ReLCPImpact impact, const Problem *p, Outcome *outco
   PetscCall(VecAssemblyEnd(velocity));
   const PetscErrorCode error = ReLCPImpactApply(impact, N, W, velocity, impulses);
 
-  PetscCall(ReadAll(velocity, outcome->velocity));
-  PetscCall(ReadAll(impulses, outcome->impulse));
+  PetscCall(GatherVec(velocity, MOST, outcome->velocity));
+  PetscCall(GatherVec(impulses, MOST, outcome->impulse));
   PetscCall(ReLCPImpactGetStatistics(impact, &statistics));
   outcome->statistics = *statistics;
   PetscCall(MatDestroy(&N));

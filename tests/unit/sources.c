@@ -12,20 +12,6 @@ static bool Appends(Vec motion)
   return !MPI_Comm_rank(comm, &rank) && !MPI_Comm_size(comm, &size) && rank == size - 1;
 }
 
-static PetscErrorCode Read(Vec motion, int count, double values[])
-{
-  const double *own;
-  PetscInt      first, end;
-
-  PetscFunctionBeginUser;
-  PetscCall(VecGetOwnershipRange(motion, &first, &end));
-  PetscCall(VecGetArrayRead(motion, &own));
-  for (int k = 0; k < count; k++) values[k] = k >= first && k < end ? own[k - first] : 0;
-  PetscCall(VecRestoreArrayRead(motion, &own));
-  PetscCall(Reduce(PetscObjectComm((PetscObject)motion), MPI_SUM, count, values));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* Solves in three unknowns with W = 2 I. */
 static PetscErrorCode Project(ReLCP lcp, const double start[3], double end[3])
 {
@@ -47,7 +33,7 @@ static PetscErrorCode Project(ReLCP lcp, const double start[3], double end[3])
   PetscCall(VecAssemblyEnd(u0));
   PetscCall(ReLCPSetErrorIfNotConverged(lcp, PETSC_FALSE));
   PetscCall(ReLCPSolve(lcp, W, u0, u));
-  PetscCall(Read(u, 3, end));
+  PetscCall(GatherVec(u, 3, end));
   PetscCall(MatDestroy(&W));
   PetscCall(VecDestroy(&u0));
   PetscCall(VecDestroy(&u));
@@ -61,7 +47,7 @@ static PetscErrorCode BallAndPlane(ReLCPSource source, const ReLCPTrial *trial, 
   double u[3];
 
   PetscFunctionBeginUser;
-  PetscCall(Read(trial->motion, 3, u));
+  PetscCall(GatherVec(trial->motion, 3, u));
   if (!Appends(trial->motion)) PetscFunctionReturn(PETSC_SUCCESS);
   const ReLCPBlock plane = {.kind = RELCP_BLOCK_FREE,
                             .rows = 1,
