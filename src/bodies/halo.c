@@ -7,6 +7,7 @@ static const struct {
 } unit_table[HALO_UNITS] = {[HALO_BODY] = {sizeof(Body), false},
                             [HALO_MOTION] = {MOTION, true},
                             [HALO_SLOT] = {8, true},
+                            [HALO_THREE] = {3, true},
                             [HALO_NINE] = {9, true},
                             [HALO_SCALAR] = {1, true},
                             [HALO_INDEX] = {sizeof(PetscInt), false}};
@@ -243,13 +244,18 @@ PetscErrorCode HaloShare(const Bodies *bodies, HaloUnit unit, void *array)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode HaloCollect(const Bodies *bodies, HaloUnit unit, void *array)
+PetscErrorCode HaloCombine(const Bodies *bodies, HaloUnit unit, MPI_Op op, void *array)
 {
   const Halo *halo = &bodies->halo;
 
   PetscFunctionBegin;
   if (!halo->sf) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscSFReduceBegin(halo->sf, TypeOf(halo, unit), Ghosts(bodies, unit, array), array, MPI_SUM));
-  PetscCall(PetscSFReduceEnd(halo->sf, TypeOf(halo, unit), Ghosts(bodies, unit, array), array, MPI_SUM));
+  PetscCall(PetscSFReduceBegin(halo->sf, TypeOf(halo, unit), Ghosts(bodies, unit, array), array, op));
+  PetscCall(PetscSFReduceEnd(halo->sf, TypeOf(halo, unit), Ghosts(bodies, unit, array), array, op));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode HaloCollect(const Bodies *bodies, HaloUnit unit, void *array)
+{
+  return HaloCombine(bodies, unit, MPI_SUM, array);
 }

@@ -22,21 +22,6 @@ static int Schedule(int count, const PairBlock blocks[], int first_batch, int wa
   return end;
 }
 
-/* A mobility is L L', with a diagonal L for translation. A direction that cannot move has a column of zeros. */
-static void Factor(const WideMobility *mobility, WideMobility *root)
-{
-  *root = (WideMobility){0};
-  for (int j = 0; j < 3; j++) {
-    root->translation[j] = sqrt(mobility->translation[j]);
-    for (int i = j; i < 3; i++) {
-      double rest = mobility->rotation[i][j];
-
-      for (int k = 0; k < j; k++) rest -= root->rotation[k][i] * root->rotation[k][j];
-      root->rotation[j][i] = i == j ? sqrt(Max(rest, 0)) : root->rotation[j][j] > 0 ? rest / root->rotation[j][j] : 0;
-    }
-  }
-}
-
 static void Pack(const PairBlock *pair, const WideMobility roots[], const PairSweep *sweep, const Relaxation *r,
                  Batch *batch, int lane)
 {
@@ -44,15 +29,13 @@ static void Pack(const PairBlock *pair, const WideMobility roots[], const PairSw
   const int         first = block->row;
 
   for (int side = 0; side < 2; side++) {
-    const WideMobility *root = &roots[side ? pair->b : pair->a];
-    const double        sign = side ? 1 : -1;
+    const int slot = batch->slot[side][lane] = side ? pair->b : pair->a;
 
-    batch->slot[side][lane] = side ? pair->b : pair->a;
     for (int k = 0; k < block->size; k++) {
-      for (int c = 0; c < 3; c++) {
-        batch->row[k][side][c][lane] = (float)(sign * root->translation[c] * sweep->rows[first + k].n[c]);
-        batch->row[k][side][3 + c][lane] = (float)(sign * Dot(root->rotation[c], sweep->rows[first + k].torque[side]));
-      }
+      double z[MOTION];
+
+      PairRowReduce(&sweep->rows[first + k], side, &roots[slot], z);
+      for (int c = 0; c < MOTION; c++) batch->row[k][side][c][lane] = (float)z[c];
     }
     batch->step[side][lane] = (float)(r->omega * block->step[side]);
     batch->coupling[side][lane] = block->coulomb ? (float)block->coupling[side] : 0;
@@ -116,7 +99,7 @@ PetscErrorCode BatchesMake(Batches *batches, int chunks, const int first_block[]
   batches->batch = (Batch *)(batches->last_slots + slots);
   batches->rows = (int(*)[LANES])(batches->batch + total);
   memset(batches->slots, 0, 2 * (size_t)slots * sizeof(NarrowSlot));
-  for (int slot = 0; slot < slots; slot++) Factor(&sweep->mobility[slot], &roots[slot]);
+  for (int slot = 0; slot < slots; slot++) MobilityRoot(&sweep->mobility[slot], &roots[slot]);
   for (int k = 0; k < count; k++)
     batches->relaxed = batches->relaxed || (blocks[k].block.size == 3 && !blocks[k].block.coulomb);
   ForChunks(0, chunks, PackChunk,

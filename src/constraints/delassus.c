@@ -126,6 +126,9 @@ PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec 
   else if (!delassus->push) PetscCall(MatCreateVecs(W, &delassus->push, &delassus->motion));
   PetscCall(PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_SWEEPER,
                                        delassus->blocks ? DelassusCreateSweeper : NULL));
+  PetscCall(PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_SHIFTED,
+                                       delassus->blocks ? DelassusCreateShifted : NULL));
+  delassus->space.analysed = false;
   PetscCall(PetscObjectStateIncrease((PetscObject)delassus->A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

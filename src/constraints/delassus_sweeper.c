@@ -220,13 +220,7 @@ static PetscErrorCode MakeSlots(PairSweeper *s, const double copies[])
     const int body = ((const int *)s->bodies.items)[slot];
 
     if (body < 0) continue;
-    Scale(copies[body], blocks[body].translation, s->mobility[slot].translation);
-    for (int k = 0; k < 3; k++) {
-      double axis[3] = {0};
-
-      axis[k] = copies[body];
-      SymApply(blocks[body].rotation, axis, s->mobility[slot].rotation[k]);
-    }
+    s->mobility[slot] = MobilityWiden(&blocks[body], copies[body]);
     if (copies[body] > 1) ListAppend(&s->splits, &(Split){slot, body, 1 / copies[body]}, sizeof(Split));
   }
   PetscCall(PetscFree(shared));

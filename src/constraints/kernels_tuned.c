@@ -1,10 +1,6 @@
 /* Each three-vector goes through one four-wide register, whose last lane holds whatever follows it in memory. */
 #include <relcp/private/kernels.h>
-
-typedef double Quad __attribute__((vector_size(32), aligned(8), may_alias));
-
-#define AT(pointer) (*(Quad *)(pointer))
-#define READ(pointer) (*(const Quad *)(pointer))
+#include <relcp/private/simd.h>
 
 RELCP_CLONES
 static void Scatter(int count, const Link links[], const PairRow rows[], const double x[], Slot slots[])

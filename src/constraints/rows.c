@@ -5,6 +5,7 @@ void RowsClear(Rows *rows, PetscInt unknowns)
   rows->count = rows->entries.count = rows->handovers.count = 0;
   rows->unknowns = unknowns;
   rows->changed = false;
+  rows->epoch++;
 }
 
 PetscErrorCode RowsDestroy(Rows *rows)

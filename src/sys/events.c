@@ -11,8 +11,8 @@ PetscErrorCode LogEventsRegister(PetscClassId class)
                 {"ReLCPMigrate", &relcp_events.migrate},   {"ReLCPNeighbours", &relcp_events.neighbours},
                 {"ReLCPContacts", &relcp_events.contacts}, {"ReLCPDynamics", &relcp_events.dynamics},
                 {"ReLCPAssemble", &relcp_events.assemble}, {"ReLCPQP", &relcp_events.qp},
-                {"ReLCPSweep", &relcp_events.sweep},       {"ReLCPImpact", &relcp_events.impact},
-                {"ReLCPOutput", &relcp_events.output}};
+                {"ReLCPSweep", &relcp_events.sweep},       {"ReLCPAnalyse", &relcp_events.analyse},
+                {"ReLCPImpact", &relcp_events.impact},     {"ReLCPOutput", &relcp_events.output}};
 
   PetscFunctionBegin;
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(events); k++)

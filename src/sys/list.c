@@ -1,22 +1,21 @@
 #include <limits.h>
 #include <relcp/private/list.h>
 #include <stdlib.h>
-#include <string.h>
 
-void ListAppend(List *list, const void *item, size_t size)
+void ListReserve(List *list, int count, size_t size)
 {
-  if (list->count == list->capacity) {
-    const size_t capacity = 16 + (size_t)list->capacity * 3 / 2;
-    void        *items = capacity < INT_MAX ? realloc(list->items, capacity * size) : NULL;
+  if (count <= list->capacity) return;
+  const size_t grown = 16 + (size_t)list->capacity * 3 / 2, capacity = grown > (size_t)count ? grown : (size_t)count;
+  void        *items = capacity < INT_MAX ? realloc(list->items, capacity * size) : NULL;
 
-    if (!items) {
-      list->failed = true;
-      return;
-    }
-    list->items = items;
-    list->capacity = (int)capacity;
-  }
-  memcpy((char *)list->items + size * (size_t)list->count++, item, size);
+  if (items) list->items = items, list->capacity = (int)capacity;
+  else list->failed = true;
+}
+
+void ListResize(List *list, int count, size_t size)
+{
+  ListReserve(list, count, size);
+  if (count <= list->capacity) list->count = count;
 }
 
 void ListFree(List *list)

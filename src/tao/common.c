@@ -96,6 +96,19 @@ PetscErrorCode TotalsReduce(MPI_Comm comm, int chunks, const Totals parts[], Tot
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode TaoEstimateStiffness(Tao tao, Vec work, double *stiffest)
+{
+  PetscBool has_diagonal;
+
+  PetscFunctionBegin;
+  *stiffest = 0;
+  PetscCall(MatHasOperation(tao->hessian, MATOP_GET_DIAGONAL, &has_diagonal));
+  if (!has_diagonal) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatGetDiagonal(tao->hessian, work));
+  PetscCall(VecNorm(work, NORM_INFINITY, stiffest));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode TaoReportIteration(Tao tao, double objective, double residual, double step)
 {
   PetscFunctionBegin;

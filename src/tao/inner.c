@@ -10,7 +10,7 @@ bool TaoTypeIsOneOf(const char *type, const char *const names[])
 
 bool TaoTypeIsOurs(TaoType type)
 {
-  return TaoTypeTakesCones(type) || !strcmp(type, TAOPROJCG);
+  return TaoTypeTakesCones(type) || !strcmp(type, TAOPROJCG) || !strcmp(type, TAOINTERIOR);
 }
 
 bool TaoTypeTakesCones(TaoType type)
@@ -31,7 +31,8 @@ PetscErrorCode TaoTypeCheckBounded(MPI_Comm comm, const char *option, TaoType ty
 
   PetscFunctionBegin;
   PetscCheck(!TaoTypeIsOneOf(type, unsuitable), comm, PETSC_ERR_USER_INPUT,
-             "%s: '%s' is not a bound-constrained minimiser; use " TAOPROJCG ", pgs, apgd, bbpgd, blmvm or bqpip",
+             "%s: '%s' is not a bound-constrained minimiser; use " TAOPROJCG
+             ", interior, pgs, apgd, bbpgd, blmvm or bqpip",
              option, type);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -50,7 +51,7 @@ PetscErrorCode TaoCreateInner(PetscObject owner, const char *prefix, TaoType typ
   PetscCall(TaoAppendOptionsPrefix(*tao, prefix));
   PetscCall(TaoSetType(*tao, type));
   PetscCall(TaoGetKSP(*tao, &ksp));
-  if (ksp) {
+  if (ksp && !TaoTypeIsOurs(type)) {
     /* A is singular, so the default factorisations fail. */
     PetscCall(KSPGetPC(ksp, &pc));
     PetscCall(PCSetType(pc, PCJACOBI));

@@ -122,20 +122,6 @@ static PetscErrorCode Advance(Tao tao, Search *s, double *stiffest, double *obje
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A first guess of the Hessian's size, from its diagonal if it has one. */
-static PetscErrorCode EstimateStiffness(Tao tao, double *stiffest)
-{
-  PetscBool has_diagonal;
-
-  PetscFunctionBegin;
-  *stiffest = 0;
-  PetscCall(MatHasOperation(tao->hessian, MATOP_GET_DIAGONAL, &has_diagonal));
-  if (!has_diagonal) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatGetDiagonal(tao->hessian, tao->data));
-  PetscCall(VecNorm(tao->data, NORM_INFINITY, stiffest));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode TaoSolve_ProjCG(Tao tao)
 {
   Search s = {0};
@@ -147,7 +133,7 @@ static PetscErrorCode TaoSolve_ProjCG(Tao tao)
   PetscCheck(tao->hessian && !s.feasible.vecs[FEASIBLE_CONES], PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP,
              TAOPROJCG " needs a Hessian, and takes no cones");
   PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
-  PetscCall(EstimateStiffness(tao, &stiffest));
+  PetscCall(TaoEstimateStiffness(tao, tao->data, &stiffest));
   PetscCall(VecSet(tao->stepdirection, 0));
   PetscCall(VecSet(tao->data, 0));
   s.predicted = stiffest > 0 ? 0.5 / stiffest : 1;

@@ -32,7 +32,7 @@ PetscErrorCode PartitionAssign(MPI_Comm comm, Partition *partition, int count, c
 PetscErrorCode PartitionDestroy(Partition *partition);
 
 /* What travels between an owner and its ghosts. */
-typedef enum { HALO_BODY, HALO_MOTION, HALO_SLOT, HALO_NINE, HALO_SCALAR, HALO_INDEX, HALO_UNITS } HaloUnit;
+typedef enum { HALO_BODY, HALO_MOTION, HALO_SLOT, HALO_THREE, HALO_NINE, HALO_SCALAR, HALO_INDEX, HALO_UNITS } HaloUnit;
 
 typedef struct {
   int rank, index;
@@ -140,5 +140,6 @@ PetscErrorCode HaloDestroy(Halo *halo);
 /* These take an array with one unit for each body, ghosts included. */
 PetscErrorCode HaloShare(const Bodies *bodies, HaloUnit unit, void *array);   /* owners overwrite their ghosts */
 PetscErrorCode HaloCollect(const Bodies *bodies, HaloUnit unit, void *array); /* ghosts add to their owners */
+PetscErrorCode HaloCombine(const Bodies *bodies, HaloUnit unit, MPI_Op op, void *array);
 
 #endif

@@ -3,7 +3,7 @@
 #define RELCP_LIST_H
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 typedef struct {
   void *items;
@@ -11,7 +11,15 @@ typedef struct {
   bool  failed; /* memory ran out, and an item was lost */
 } List;
 
-void ListAppend(List *list, const void *item, size_t size);
+/* Make room for `count` items in all; and set the count too, without touching the items. */
+void ListReserve(List *list, int count, size_t size);
+void ListResize(List *list, int count, size_t size);
 void ListFree(List *list);
+
+static inline void ListAppend(List *list, const void *item, size_t size)
+{
+  if (list->count == list->capacity) ListReserve(list, list->count + 1, size);
+  if (list->count < list->capacity) memcpy((char *)list->items + size * (size_t)list->count++, item, size);
+}
 
 #endif

@@ -2,7 +2,9 @@
 #ifndef RELCP_OPERATORS_H
 #define RELCP_OPERATORS_H
 
+#include <relcp/private/body_space.h>
 #include <relcp/private/rows.h>
+#include <relcp/private/shifted.h>
 
 typedef struct {
   MPI_Comm       comm;
@@ -57,6 +59,7 @@ typedef struct {
   double          resolution; /* the residual that the solve in progress wants */
   PairRow        *scaled;
   int             capacity;
+  BodySpace       space; /* outlasts DelassusDestroy() */
 } Delassus;
 
 /* Makes A matrix-free, or assembles it. `diagonal` is that of S D'WD S. A matrix-free A lasts until it is resized. */
@@ -66,5 +69,15 @@ PetscErrorCode DelassusDestroy(Delassus *delassus);
 
 /* For a matrix-free A whose product is fused. */
 SweeperCreateFn DelassusCreateSweeper;
+ShiftedCreateFn DelassusCreateShifted;
+
+/* Brings delassus->space up to date with the rows, as far as the cost of its factorisation. */
+PetscErrorCode BodySpaceAnalyse(Delassus *delassus);
+PetscErrorCode BodySpaceDestroy(BodySpace *space);
+
+static inline HaloUnit BodySpaceUnit(const BodySpace *space)
+{
+  return space->parts == 1 ? HALO_THREE : HALO_MOTION;
+}
 
 #endif

@@ -30,6 +30,7 @@ typedef struct {
   List            handovers; /* waiting for the next solve */
   PetscInt        unknowns;  /* over all ranks */
   bool            changed;   /* since the last solve */
+  int             epoch;     /* counts the clearings */
 } Rows;
 
 void           RowsClear(Rows *rows, PetscInt unknowns);

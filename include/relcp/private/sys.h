@@ -31,7 +31,7 @@ typedef PetscOptionItems OptionItems;
 typedef void (*MatOperationFn)(void);
 
 typedef struct {
-  PetscLogEvent step, untangle, migrate, neighbours, contacts, dynamics, assemble, qp, sweep, impact, output;
+  PetscLogEvent step, untangle, migrate, neighbours, contacts, dynamics, assemble, qp, sweep, analyse, impact, output;
 } LogEvents;
 extern LogEvents relcp_events;
 

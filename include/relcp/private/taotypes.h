@@ -24,6 +24,7 @@ PetscErrorCode TaoCreate_BBPGD(Tao tao);
 PetscErrorCode TaoCreate_ProjCG(Tao tao);
 PetscErrorCode TaoCreate_PGS(Tao tao);
 PetscErrorCode TaoCreate_APGD(Tao tao);
+PetscErrorCode TaoCreate_Interior(Tao tao);
 
 bool           TaoTypeIsOneOf(const char *type, const char *const names[]);
 bool           TaoTypeIsOurs(TaoType type);
@@ -62,6 +63,9 @@ typedef struct {
 } Totals;
 
 PetscErrorCode TotalsReduce(MPI_Comm comm, int chunks, const Totals parts[], Totals *totals);
+
+/* The Hessian's largest diagonal entry, or 0 if it does not tell. */
+PetscErrorCode TaoEstimateStiffness(Tao tao, Vec work, double *stiffest);
 
 /* Records an iteration and runs the convergence test. */
 PetscErrorCode TaoReportIteration(Tao tao, double objective, double residual, double step);

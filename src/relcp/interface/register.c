@@ -34,6 +34,7 @@ PetscErrorCode ReLCPInitializePackage(void)
   PetscCall(TaoRegister(TAOPROJCG, TaoCreate_ProjCG));
   PetscCall(TaoRegister(TAOPGS, TaoCreate_PGS));
   PetscCall(TaoRegister(TAOAPGD, TaoCreate_APGD));
+  PetscCall(TaoRegister(TAOINTERIOR, TaoCreate_Interior));
   PetscCall(TSRegister(TSRELCP, TSCreate_ReLCP));
   PetscCall(ImpactInitializePackage());
   PetscCall(PetscRegisterFinalize(FinalizePackage));

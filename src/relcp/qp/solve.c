@@ -40,6 +40,8 @@ PetscErrorCode QpDestroy(Qp *qp)
   PetscCall(DestroySized(qp));
   PetscCall(VecDestroy(&qp->push));
   PetscCall(JacobianDestroy(&qp->jacobian));
+  PetscCall(BodySpaceDestroy(&qp->hessian.space));
+  PetscCall(BodySpaceDestroy(&qp->plain.space));
   PetscCall(PetscFree(qp->tao_type));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

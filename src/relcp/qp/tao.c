@@ -275,6 +275,7 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   qp->next_check = INFEASIBILITY_INTERVAL - 1;
   qp->polish = qp->has_cones ? (PetscInt)Clamp(POLISH_ROWS / (double)rows, POLISH_ITERATIONS, 10 * POLISH_ITERATIONS)
                              : POLISH_ITERATIONS;
+  if (qp->tao->ksp && qp->own_type && rows > 200) qp->polish = 0;
   PetscCall(TaoSolveGuarded(qp->tao, &broken));
   if (qp->best_residual <= qp->acceptable) PetscCall(VecCopy(qp->best, qp->x));
   else if (!qp->own_type) {

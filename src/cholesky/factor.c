@@ -1,0 +1,159 @@
+/* The numerical factorisation: each front gathers its blocks and its children's triangles, and eliminates its pivots.
+ */
+#include <relcp/private/cholesky.h>
+#include <relcp/private/simd.h>
+
+static const double least_shared = 1e6; /* the flops of a front that pay for waking the threads */
+
+typedef struct {
+  const Cholesky *cholesky;
+  NodeBlock      *diagonal, *edges;
+  double          floor;
+
+} Job;
+
+/* The first column of a row of nodes, in the panel or in the triangle. */
+INLINE double *RowOf(const Front *front, int row, bool in_panel)
+{
+  const int strip = row / STRIP_NODES;
+
+  return (in_panel ? PanelStrip(&front->panel, strip)
+                   : front->triangle + TriangleStrip(strip - front->panel.pivot_strips)) +
+         NODE * (row % STRIP_NODES);
+}
+
+/* Threads take the strips in turn. */
+INLINE bool Owns(Chunk share, int row)
+{
+  return share.end == 1 || row / STRIP_NODES % share.end == share.index;
+}
+
+INLINE void AddEntries(const Job *job, const Front *front, Chunk share)
+{
+  const FrontEntry *entries = (const FrontEntry *)job->cholesky->entries.items + front->first_entry;
+
+  for (const FrontEntry *e = entries; e < entries + front->entries; e++) {
+    if (!Owns(share, e->row)) continue;
+    const double *block = e->end < 0 ? job->diagonal[-1 - e->end][0] : job->edges[e->end / 2][0];
+    const int     down = e->end > 0 && e->end % 2 ? 1 : NODE, across = NODE + 1 - down;
+    double       *to = RowOf(front, e->row, front->pivots) + NODE * STRIP * e->column;
+
+    for (int j = 0; j < NODE; j++)
+      for (int i = 0; i < NODE; i++) to[STRIP * j + i] += block[down * i + across * j];
+  }
+}
+
+/* Adds the columns of a child's triangle that belong to the panel, or the others. */
+INLINE void AddChild(const Job *job, const Front *front, const Front *child, bool to_panel, Chunk share)
+{
+  const int *places = (const int *)job->cholesky->places.items + child->first_place;
+  const int  skipped = to_panel ? 0 : STRIP_NODES * front->panel.pivot_strips;
+  int        pivots = 0;
+
+  while (pivots < child->boundary && places[pivots] < front->pivots) pivots++;
+  const int begin = to_panel ? 0 : pivots, end = to_panel ? pivots : child->boundary;
+
+  for (int i = begin; i < child->boundary; i++) {
+    if (!Owns(share, places[i])) continue;
+    const double *from = child->triangle + TriangleStrip(i / STRIP_NODES) + NODE * (i % STRIP_NODES);
+    double       *row = RowOf(front, places[i], to_panel);
+
+    for (int j = begin; j < PetscMin(end, i + 1); j++) {
+      const double *restrict source = from + NODE * STRIP * j;
+      double *restrict to = row + NODE * STRIP * (places[j] - skipped);
+
+      for (int k = 0; k < NODE; k++)
+        for (int l = 0; l < NODE; l++) to[STRIP * k + l] += source[STRIP * k + l];
+    }
+  }
+}
+
+RELCP_CLONES
+static void FillPanel(const Job *job, const Front *front, Chunk share)
+{
+  const Front *fronts = job->cholesky->fronts.items;
+
+  if (!front->pivots) return;
+  for (int s = share.index; s < front->panel.strips; s += share.end)
+    memset(PanelStrip(&front->panel, s), 0,
+           sizeof(double) * STRIP * (size_t)PetscMin(front->panel.columns, STRIP * (s + 1)));
+  AddEntries(job, front, share);
+  for (int child = front->child; child >= 0; child = fronts[child].sibling)
+    AddChild(job, front, &fronts[child], true, share);
+}
+
+static void FactorBoundary(const Job *job, const Front *front, Chunk share)
+{
+  for (int s = front->panel.pivot_strips + share.index; s < front->panel.strips; s += share.end)
+    PanelFactorStrip(&front->panel, s, job->floor);
+}
+
+RELCP_CLONES
+static void FillTriangle(const Job *job, const Front *front, Chunk share)
+{
+  const Front *fronts = job->cholesky->fronts.items;
+
+  for (int s = front->panel.pivot_strips; s < front->panel.strips; s++)
+    if (Owns(share, STRIP_NODES * s)) PanelUpdateStrip(&front->panel, s - front->panel.pivot_strips, front->triangle);
+  if (!front->pivots) AddEntries(job, front, share);
+  for (int child = front->child; child >= 0; child = fronts[child].sibling)
+    AddChild(job, front, &fronts[child], false, share);
+}
+
+typedef void StageFn(const Job *job, const Front *front, Chunk share);
+
+typedef struct {
+  const Job   *job;
+  const Front *front;
+  StageFn     *stage;
+  int          threads;
+} Stage;
+
+static void StageChunk(Chunk chunk, void *context)
+{
+  const Stage *s = context;
+
+  s->stage(s->job, s->front, (Chunk){.index = chunk.index, .end = s->threads});
+}
+
+/* The columns that pad the pivots are zero, and the floor stands in for their diagonal. */
+static void Eliminate(const Job *job, const Front *front, int threads)
+{
+  ForChunks(0, threads, StageChunk, &(Stage){job, front, FillPanel, threads});
+  for (int s = 0; s < front->panel.pivot_strips; s++) PanelFactorStrip(&front->panel, s, job->floor);
+  ForChunks(0, threads, StageChunk, &(Stage){job, front, FactorBoundary, threads});
+  ForChunks(0, threads, StageChunk, &(Stage){job, front, FillTriangle, threads});
+}
+
+static void EliminateSubtrees(Chunk chunk, void *context)
+{
+  const Job   *job = context;
+  const Front *fronts = job->cholesky->fronts.items;
+
+  for (int f = 0; f < job->cholesky->fronts.count; f++)
+    if (fronts[f].thread == chunk.index) Eliminate(job, &fronts[f], 1);
+}
+
+static int TriangleSize(const Front *front)
+{
+  return (int)TriangleStrip(StripsOf(front->boundary));
+}
+
+PetscErrorCode CholeskyFactor(const Cholesky *c, NodeBlock diagonal[], NodeBlock edges[], double floor)
+{
+  Job          job = {c, diagonal, edges, floor};
+  const Front *fronts = c->fronts.items, *last = &fronts[c->fronts.count - 1];
+
+  PetscFunctionBegin;
+  ForChunks(0, c->threads, EliminateSubtrees, &job);
+  for (const Front *front = fronts; front <= last; front++) {
+    if (front->source >= 0)
+      PetscCallMPI(MPI_Recv(front->triangle, TriangleSize(front), MPI_DOUBLE, front->source, c->tag, c->comm,
+                            MPI_STATUS_IGNORE));
+    else if (front->thread < 0) Eliminate(&job, front, FrontFlops(front) < least_shared ? 1 : c->threads);
+  }
+  if (c->target >= 0)
+    PetscCallMPI(MPI_Send(last->triangle, TriangleSize(last), MPI_DOUBLE, c->target, c->tag, c->comm));
+  PetscCall(PetscLogFlops(c->flops));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
