@@ -1,17 +1,6 @@
 /* The sweep over batches. kernels_reference.c has the same update, one block at a time. */
 #include <relcp/private/batches.h>
-
-typedef float Octet __attribute__((vector_size(32), aligned(4), may_alias));
-
-#if defined(__clang__) || __GNUC__ >= 12
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-typedef int Indices __attribute__((vector_size(32)));
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Indices){__VA_ARGS__})
-#endif
-
-#define AT(pointer) (*(Octet *)(pointer))
-#define INLINE static inline __attribute__((always_inline))
+#include <relcp/private/simd.h>
 
 INLINE void Transpose(Octet m[LANES])
 {
@@ -31,11 +20,6 @@ INLINE void Transpose(Octet m[LANES])
     m[k] = SHUFFLE(quads[k], quads[k + 4], 0, 1, 2, 3, 8, 9, 10, 11);
     m[k + 4] = SHUFFLE(quads[k], quads[k + 4], 4, 5, 6, 7, 12, 13, 14, 15);
   }
-}
-
-INLINE float Larger(float a, float b)
-{
-  return a > b ? a : b;
 }
 
 typedef struct {
@@ -78,23 +62,23 @@ INLINE void Update(Batch *batch, NarrowSlot slots[], bool relaxed, float momentu
   float values[3][LANES];
 
   for (int side = 0; side < 2; side++) {
-    for (int l = 0; l < LANES; l++) z[side][l] = AT(slots[batch->slot[side][l]].z);
+    for (int l = 0; l < LANES; l++) z[side][l] = OCTET(slots[batch->slot[side][l]].z);
     Transpose(z[side]);
   }
   for (int k = 0; k < 3; k++) {
-    Octet sums[2] = {AT(batch->base[k])};
+    Octet sums[2] = {OCTET(batch->base[k])};
 
-    for (int c = 0; c < 2 * MOTION; c++) sums[c % 2] += AT(batch->row[k][c % 2][c / 2]) * z[c % 2][c / 2];
-    AT(values[k]) = sums[0] + sums[1];
+    for (int c = 0; c < 2 * MOTION; c++) sums[c % 2] += OCTET(batch->row[k][c % 2][c / 2]) * z[c % 2][c / 2];
+    OCTET(values[k]) = sums[0] + sums[1];
   }
   Relax(batch, relaxed, momentum, values, tally);
   for (int side = 0; side < 2; side++) {
     for (int c = 0; c < MOTION; c++)
-      z[side][c] += AT(values[0]) * AT(batch->row[0][side][c]) + AT(values[1]) * AT(batch->row[1][side][c]) +
-                    AT(values[2]) * AT(batch->row[2][side][c]);
+      z[side][c] += OCTET(values[0]) * OCTET(batch->row[0][side][c]) +
+                    OCTET(values[1]) * OCTET(batch->row[1][side][c]) + OCTET(values[2]) * OCTET(batch->row[2][side][c]);
     z[side][MOTION] = z[side][MOTION + 1] = (Octet){0};
     Transpose(z[side]);
-    for (int l = 0; l < LANES; l++) AT(slots[batch->slot[side][l]].z) = z[side][l];
+    for (int l = 0; l < LANES; l++) OCTET(slots[batch->slot[side][l]].z) = z[side][l];
   }
 }
 
@@ -108,10 +92,10 @@ Totals BatchesSweep(const Batches *batches, Chunk slots, const Relaxation *relax
   Totals      totals = {0};
 
   for (int slot = slots.begin; slot < slots.end; slot++) {
-    const Octet now = AT(all[slot].z);
+    const Octet now = OCTET(all[slot].z);
 
-    AT(all[slot].z) += momentum * (now - AT(batches->last_slots[slot].z));
-    AT(batches->last_slots[slot].z) = now;
+    OCTET(all[slot].z) += momentum * (now - OCTET(batches->last_slots[slot].z));
+    OCTET(batches->last_slots[slot].z) = now;
   }
   if (batches->relaxed)
     for (int b = first; b < end; b++) Update(&batches->batch[b], all, true, momentum, &tally);

@@ -128,6 +128,9 @@ PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec 
                                        delassus->blocks ? DelassusCreateSweeper : NULL));
   PetscCall(PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_SHIFTED,
                                        delassus->blocks ? DelassusCreateShifted : NULL));
+  PetscCall(
+      PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_DESCENDER,
+                                 delassus->blocks && J->kernels == &tuned_kernels ? DelassusCreateDescender : NULL));
   delassus->space.analysed = false;
   PetscCall(PetscObjectStateIncrease((PetscObject)delassus->A));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -5,7 +5,7 @@
 
    Coulomb's law is the cone problem with mu times the slip added to each normal gradient. That slip is a running mean
    over the iterates, because momentum makes the latest one swing and the iteration may then never settle. */
-#include <relcp/private/taotypes.h>
+#include <relcp/private/descender.h>
 
 /* The first length suits a unit diagonal. Faster growth costs more in backtracking than it gains. */
 static const double first_length = 0.5, growth = 1.02, backtrack = 0.8, slip_share = 0.3;
@@ -171,32 +171,45 @@ static PetscErrorCode Step(Tao tao, Descent *d, double *objective, Totals *total
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode Iterate(Tao tao, Descent *d)
+{
+  const int count = d->feasible.count;
+  Totals    totals;
+  Point     a, b;
+  double    objective, run = 0; /* steps since the momentum was last dropped */
+
+  PetscFunctionBegin;
+  PetscCall(PetscCalloc5(count, &a.x, count, &a.gradient, count, &b.x, count, &b.gradient, count / 3, &d->slips));
+  d->stride = (Stride){.last = a, .before = b, .length = first_length};
+  while (tao->reason == TAO_CONTINUE_ITERATING) {
+    d->stride.momentum = run / (run + 3);
+    PetscCall(Step(tao, d, &objective, &totals));
+    /* The momentum carried the iterate uphill if the step opposes the whole move. */
+    run = totals.sum[STEP_MOVE] < 0 ? 0 : run + 1;
+    d->share = slip_share;
+    tao->niter++;
+    PetscCall(TaoReportIteration(tao, objective, totals.max[0], d->stride.length));
+  }
+  PetscCall(PetscFree5(a.x, a.gradient, b.x, b.gradient, d->slips));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode TaoSolve_APGD(Tao tao)
 {
-  Descent d = {.share = 1};
-  Totals  totals;
-  Point   a, b;
-  double  objective, run = 0; /* steps since the momentum was last dropped */
+  Descent            d = {.share = 1};
+  DescenderCreateFn *create = NULL;
+  double             objective, residual;
 
   PetscFunctionBegin;
   PetscCall(FeasibleGet(tao, &d.feasible));
-  const int count = d.feasible.count;
-
-  PetscCall(PetscCalloc5(count, &a.x, count, &a.gradient, count, &b.x, count, &b.gradient, count / 3, &d.slips));
-  d.stride = (Stride){.last = a, .before = b, .length = first_length};
   PetscCall(Pass(tao, &d, ProjectChunk));
   PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
-  PetscCall(FeasibleResidual(&d.feasible, tao->solution, tao->gradient, &totals.max[0]));
-  for (;; tao->niter++) {
-    PetscCall(TaoReportIteration(tao, objective, totals.max[0], d.stride.length));
-    if (tao->reason != TAO_CONTINUE_ITERATING) break;
-    d.stride.momentum = run / (run + 3);
-    PetscCall(Step(tao, &d, &objective, &totals));
-    /* The momentum carried the iterate uphill if the step opposes the whole move. */
-    run = totals.sum[STEP_MOVE] < 0 ? 0 : run + 1;
-    d.share = slip_share;
-  }
-  PetscCall(PetscFree5(a.x, a.gradient, b.x, b.gradient, d.slips));
+  PetscCall(FeasibleResidual(&d.feasible, tao->solution, tao->gradient, &residual));
+  PetscCall(TaoReportIteration(tao, objective, residual, first_length));
+  if (tao->hessian && !d.feasible.vecs[FEASIBLE_CONES])
+    PetscCall(PetscObjectQueryFunction((PetscObject)tao->hessian, MAT_CREATE_DESCENDER, &create));
+  if (tao->reason == TAO_CONTINUE_ITERATING)
+    PetscCall(create ? TaoDescend(tao, &d.feasible, create) : Iterate(tao, &d));
   PetscCall(FeasibleRestore(&d.feasible));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

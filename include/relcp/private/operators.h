@@ -3,6 +3,7 @@
 #define RELCP_OPERATORS_H
 
 #include <relcp/private/body_space.h>
+#include <relcp/private/descender.h>
 #include <relcp/private/rows.h>
 #include <relcp/private/shifted.h>
 
@@ -68,8 +69,9 @@ PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *jacobian, Mat 
 PetscErrorCode DelassusDestroy(Delassus *delassus);
 
 /* For a matrix-free A whose product is fused. */
-SweeperCreateFn DelassusCreateSweeper;
-ShiftedCreateFn DelassusCreateShifted;
+SweeperCreateFn   DelassusCreateSweeper;
+ShiftedCreateFn   DelassusCreateShifted;
+DescenderCreateFn DelassusCreateDescender;
 
 /* Brings delassus->space up to date with the rows, as far as the cost of its factorisation. */
 PetscErrorCode BodySpaceAnalyse(Delassus *delassus);

@@ -3,12 +3,30 @@
 #define RELCP_SIMD_H
 
 typedef double Quad __attribute__((vector_size(32), aligned(8), may_alias));
+typedef float  Octet __attribute__((vector_size(32), aligned(4), may_alias));
+typedef float  Tetrad __attribute__((vector_size(16), aligned(4), may_alias));
 
 #define AT(pointer) (*(Quad *)(pointer))
 #define READ(pointer) (*(const Quad *)(pointer))
+#define OCTET(pointer) (*(Octet *)(pointer))
+#define TETRAD(pointer) (*(Tetrad *)(pointer))
+
+#if defined(__clang__) || __GNUC__ >= 12
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#define JOIN(a, b) __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
+#else
+typedef int Indices __attribute__((vector_size(32)));
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Indices){__VA_ARGS__})
+#define JOIN(a, b) ((Octet){(a)[0], (a)[1], (a)[2], (a)[3], (b)[0], (b)[1], (b)[2], (b)[3]})
+#endif
 
 /* The helpers of a cloned function have to be inlined, or they would not get its instruction set. */
 #define INLINE static inline __attribute__((always_inline))
+
+INLINE float Larger(float a, float b)
+{
+  return a > b ? a : b;
+}
 
 /* The sums across the lanes of four Quads, which must be plain variables. */
 #define LANE_SUMS(p, q, s, t)                                                                                          \

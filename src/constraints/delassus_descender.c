@@ -1,0 +1,334 @@
+/* Pair rows into packs, and the steps on them across threads and ranks. */
+#include <relcp/private/operators.h>
+#include <relcp/private/packs.h>
+#include <relcp/private/relay.h>
+
+/* A row's step is this over the stiffnesses of its bodies. Momentum is stable up to 4/3. */
+static const double boldness = 1.3;
+
+typedef struct {
+  Descender       base;
+  const Delassus *delassus;
+  const Jacobian *J;
+  const Feasible *feasible;
+  int             width, third;                  /* the third unknown of a narrow body */
+  int             chunks, first[MAX_CHUNKS + 1]; /* each thread's range of places */
+  int            *place;                         /* of each body among those that have rows, or -1 */
+  int            *body_at, *rows_before;         /* of each place */
+  Packs           packs[MAX_CHUNKS];
+  Relay           relay;
+  float *(*relayed[2])[2]; /* the two motions of each body at each end of the relay */
+  int turn;
+  /* The arguments of the threaded loops. */
+  const Mobility *blocks;
+  WideMobility   *roots;
+  float          *stiffness; /* of each place */
+  const double   *shift, *x, *gradient;
+  double         *out;
+  PacksWork       work;
+  float           momentum;
+  Totals          parts[MAX_CHUNKS];
+} Packed;
+
+static bool Holds(const Packed *d, int chunk, int body)
+{
+  return body >= 0 && d->place[body] >= d->first[chunk] && d->place[body] < d->first[chunk + 1];
+}
+
+static void Locate(const Packed *d, int body, float *motions[2])
+{
+  int chunk = 0;
+
+  while (!Holds(d, chunk, body)) chunk++;
+  for (int turn = 0; turn < 2; turn++)
+    motions[turn] = d->packs[chunk].motions[turn] + (size_t)d->width * (size_t)(d->place[body] - d->first[chunk]);
+}
+
+/* Numbers the bodies that have rows here or elsewhere, and gives each thread as many ends of rows. */
+static PetscErrorCode PlaceBodies(Packed *d)
+{
+  const Rows     *rows = &d->J->rows;
+  const RelayEnd *lent = &d->relay.ends[RELAY_OWNERS];
+  const int       total = d->J->bodies->total;
+  int             places = 0, *ends;
+  bool            turns = false;
+
+  PetscFunctionBegin;
+  PetscCall(PetscCalloc3(total + 1, &d->place, total + 1, &d->body_at, total + 1, &d->rows_before));
+  ends = d->place;
+  for (int r = 0; r < rows->count; r++) {
+    ends[rows->link[r].a]++;
+    if (rows->link[r].b >= 0) ends[rows->link[r].b]++;
+  }
+  for (int r = 0; r < rows->count && !turns; r++)
+    turns = Norm(rows->pair[r].torque[0]) + Norm(rows->pair[r].torque[1]) > 0;
+  PetscCall(Anywhere(d->J->comm, &turns));
+  d->width = turns && !d->J->bodies->planar ? WIDE : NARROW;
+  d->third = turns ? 5 : 2;
+  PetscCall(RelayCreate(d->J->bodies, ends, d->width * (int)sizeof(float), &d->relay));
+  for (int k = 0; k < lent->count; k++) ends[lent->bodies[k]]++;
+  for (int i = 0; i < total; i++) {
+    const int count = ends[i];
+
+    d->place[i] = count ? places : -1;
+    if (count) d->body_at[places] = i, d->rows_before[places + 1] = d->rows_before[places] + count, places++;
+  }
+  d->chunks = ChunkCount(rows->count, GRAIN_ARITHMETIC);
+  for (int c = 1, p = 0; c <= d->chunks; d->first[c++] = p)
+    while (p < places && d->rows_before[p] < ChunkOf(d->rows_before[places], d->chunks, c).begin) p++;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void CountChunk(Chunk chunk, void *context)
+{
+  Packed     *d = context;
+  const Rows *rows = &d->J->rows;
+  int         count = 0, copies = 0;
+
+  for (const Link *link = rows->link; link < rows->link + rows->count; link++) {
+    const bool a = Holds(d, chunk.index, link->a), b = Holds(d, chunk.index, link->b);
+
+    count += a || b;
+    copies += a != b && link->b >= 0;
+  }
+  d->packs[chunk.index] = (Packs){.width = d->width,
+                                  .packs = (count + LANES - 1) / LANES,
+                                  .own = d->first[chunk.index + 1] - d->first[chunk.index],
+                                  .copies = copies};
+  for (int p = d->first[chunk.index]; p < d->first[chunk.index + 1]; p++) {
+    const WideMobility wide = MobilityWiden(&d->blocks[d->body_at[p]], 1);
+
+    MobilityRoot(&wide, &d->roots[p]);
+  }
+}
+
+/* The room for a pass's stiffnesses starts at the motions. */
+static PetscErrorCode Allocate(Packs *packs)
+{
+  enum { LINE = 64 };
+  const size_t slots = (size_t)(packs->own + packs->copies) / 4 * 4 + 4, lanes = LANES * (size_t)packs->packs;
+  const size_t sizes[] = {sizeof(float) * MOTION * WIDE * slots, PackSize(packs->width) * (size_t)packs->packs + LINE,
+                          sizeof(float) * lanes, sizeof(int) * lanes,
+                          sizeof(*packs->originals) * (size_t)packs->copies};
+
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc(LINE + sizes[0] + sizes[1] + sizes[2] + sizes[3] + sizes[4], &packs->memory));
+  char *next = packs->memory + LINE - (uintptr_t)packs->memory % LINE;
+
+  packs->motions[0] = (float *)next, packs->motions[1] = packs->motions[0] + (size_t)packs->width * slots;
+  packs->first_pack = next += sizes[0];
+  packs->weights = (float *)(next += sizes[1]);
+  packs->rows = (int *)(next += sizes[2]);
+  packs->originals = (void *)(next + sizes[3]);
+  memset(PackAt(packs, packs->packs), 0, LINE);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A wall's side has zeros, on the other side's body. */
+static inline void PackRow(const Packed *d, int chunk, Link link, Pack *pack, int lane, int *copies)
+{
+  const Packs *packs = &d->packs[chunk];
+
+  for (int side = 0; side < (link.b < 0 ? 1 : 2); side++) {
+    const int body = side ? link.b : link.a;
+    float    *column = pack->columns + PackSide(d->width) * (2 * lane + side);
+    double    z[MOTION];
+    int       slot = d->place[body] - d->first[chunk];
+
+    if (!Holds(d, chunk, body)) Locate(d, body, (float **)packs->originals[*copies]), slot = packs->own + (*copies)++;
+    for (int end = side; end < 2; end++) pack->offset[lane][end] = d->width * slot;
+    PairRowReduce(&d->delassus->scaled[link.row], side, &d->roots[d->place[body]], z);
+    if (d->width == NARROW) column[0] = (float)z[0], column[1] = (float)z[1], column[2] = (float)z[d->third];
+    else
+      for (int k = 0; k < MOTION; k++) column[k] = (float)z[k];
+  }
+  pack->shift[lane] = (float)d->shift[link.row];
+}
+
+RELCP_CLONES
+static void PackChunk(Chunk chunk, void *context)
+{
+  const Packed *d = context;
+  const Packs  *packs = &d->packs[chunk.index];
+  const Rows   *rows = &d->J->rows;
+  int           lanes = 0, copies = 0;
+
+  for (const Link *link = rows->link; link < rows->link + rows->count; link++) {
+    if (!Holds(d, chunk.index, link->a) && !Holds(d, chunk.index, link->b)) continue;
+    if (lanes % LANES == 0) memset(PackAt(packs, lanes / LANES), 0, PackSize(d->width));
+    PackRow(d, chunk.index, *link, PackAt(packs, lanes / LANES), lanes % LANES, &copies);
+    packs->weights[lanes] = (float)(d->feasible->weight[link->row] / d->delassus->resolution);
+    packs->rows[lanes++] = link->row;
+  }
+  for (; lanes % LANES; lanes++) packs->rows[lanes] = -1, packs->weights[lanes] = 0;
+  PacksStiffness(packs, packs->motions[0], d->stiffness + d->first[chunk.index]);
+}
+
+static void LengthChunk(Chunk chunk, void *context)
+{
+  const Packed *d = context;
+  const Packs  *packs = &d->packs[chunk.index];
+
+  for (int k = 0; k < LANES * packs->packs; k++) {
+    const int r = packs->rows[k];
+    double    stiffness = 1;
+
+    if (r >= 0) {
+      const Link link = d->J->rows.link[r];
+
+      stiffness = d->shift[r] + d->stiffness[d->place[link.a]] + (link.b < 0 ? 0 : d->stiffness[d->place[link.b]]);
+    }
+    PackAt(packs, k / LANES)->length[k % LANES] = (float)(boldness / Max(stiffness, 1e-6));
+  }
+}
+
+/* Adds up the ranks' parts of each shared body's motion, and gives all the sum. */
+static PetscErrorCode Combine(const Packed *d, int turn)
+{
+  PetscFunctionBegin;
+  for (int from = RELAY_GHOSTS; from <= RELAY_OWNERS; from++) {
+    const RelayEnd *out = &d->relay.ends[from], *in = &d->relay.ends[!from];
+
+    PacksCopyOut(out->count, d->relayed[from], turn, d->width, (float *)out->buffer);
+    PetscCall(RelayPass(&d->relay, from));
+    PacksCopyIn(in->count, d->relayed[!from], turn, d->width, from == RELAY_GHOSTS, (const float *)in->buffer);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The largest eigenvalue of a sum is at most the sum of those of its parts. They travel in the motions. */
+static PetscErrorCode ShareStiffness(Packed *d)
+{
+  PetscFunctionBegin;
+  for (int end = 0; end < 2; end++) {
+    const RelayEnd *e = &d->relay.ends[end];
+
+    PetscCall(PetscMalloc1(e->count + 1, &d->relayed[end]));
+    for (int k = 0; k < e->count; k++) {
+      Locate(d, e->bodies[k], d->relayed[end][k]);
+      d->relayed[end][k][0][0] = d->stiffness[d->place[e->bodies[k]]];
+    }
+  }
+  PetscCall(Combine(d, 0));
+  for (int end = 0; end < 2; end++)
+    for (int k = 0; k < d->relay.ends[end].count; k++)
+      d->stiffness[d->place[d->relay.ends[end].bodies[k]]] = d->relayed[end][k][0][0];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void PassChunk(Chunk chunk, void *context)
+{
+  Packed *d = context;
+
+  d->parts[chunk.index] = PacksPass(&d->packs[chunk.index], d->turn, d->work, d->momentum);
+}
+
+static void RebaseChunk(Chunk chunk, void *context)
+{
+  const Packed *d = context;
+  const Packs  *packs = &d->packs[chunk.index];
+
+  for (int p = 0; p < packs->packs; p++) {
+    Pack *pack = PackAt(packs, p);
+
+    for (int l = 0; l < LANES && packs->rows[LANES * p + l] >= 0; l++) {
+      const int r = packs->rows[LANES * p + l];
+
+      pack->gradient[l] = (float)d->gradient[r];
+      pack->lower[l] = (float)Max(d->feasible->lower[r] - d->x[r], -FLT_MAX);
+      pack->ahead[l] -= pack->x[l];
+      pack->x[l] = 0;
+    }
+  }
+  PacksPass(packs, d->turn, PACKS_PUSH, 0);
+}
+
+static PetscErrorCode Rebase(Descender *base, const double x[], const double gradient[])
+{
+  Packed *d = (Packed *)base;
+
+  PetscFunctionBegin;
+  d->x = x, d->gradient = gradient;
+  ForChunks(0, d->chunks, RebaseChunk, d);
+  PetscCall(Combine(d, d->turn = !d->turn));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Step(Descender *base, double momentum, Totals *totals)
+{
+  Packed *d = (Packed *)base;
+
+  PetscFunctionBegin;
+  d->work = totals ? PACKS_STEP_AND_TALLY : PACKS_STEP;
+  d->momentum = (float)momentum;
+  ForChunks(0, d->chunks, PassChunk, d);
+  PetscCall(Combine(d, d->turn = !d->turn));
+  PetscCall(PetscLogFlops((d->width == NARROW ? 32.0 : 56.0) * d->feasible->count));
+  if (!totals) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(TotalsReduce(d->J->comm, d->chunks, d->parts, totals));
+  totals->max[0] *= d->delassus->resolution;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void StoreChunk(Chunk chunk, void *context)
+{
+  const Packed *d = context;
+  const Packs  *packs = &d->packs[chunk.index];
+  const double *lower = d->feasible->lower;
+
+  for (int p = 0; p < packs->packs; p++) {
+    const Pack *pack = PackAt(packs, p);
+
+    for (int l = 0; l < LANES && packs->rows[LANES * p + l] >= 0; l++) {
+      const int r = packs->rows[LANES * p + l];
+
+      if (pack->offset[l][0] < d->width * packs->own)
+        d->out[r] = pack->x[l] <= pack->lower[l] ? lower[r] : Max(lower[r], d->out[r] + pack->x[l]);
+    }
+  }
+}
+
+static void Store(Descender *base, double x[])
+{
+  ((Packed *)base)->out = x;
+  ForChunks(0, ((Packed *)base)->chunks, StoreChunk, base);
+}
+
+static PetscErrorCode Destroy(Descender *base)
+{
+  Packed *d = (Packed *)base;
+
+  PetscFunctionBegin;
+  for (int c = 0; c < d->chunks; c++) PetscCall(PetscFree(d->packs[c].memory));
+  for (int end = 0; end < 2; end++) PetscCall(PetscFree(d->relayed[end]));
+  PetscCall(PetscFree3(d->place, d->body_at, d->rows_before));
+  PetscCall(RelayDestroy(&d->relay));
+  PetscCall(PetscFree(d));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DelassusCreateDescender(Mat A, const Feasible *feasible, Descender **descender)
+{
+  Packed   *d;
+  Mobility *shared;
+
+  PetscFunctionBegin;
+  PetscCall(PetscNew(&d));
+  *d = (Packed){.base = {Rebase, Step, Store, Destroy}, .feasible = feasible};
+  PetscCall(MatShellGetContext(A, &d->delassus));
+  d->J = d->delassus->jacobian;
+  PetscCall(PlaceBodies(d));
+  PetscCall(JacobianShareMobility(d->J, d->delassus->W, &d->blocks, &shared));
+  PetscCall(PetscMalloc2(d->first[d->chunks] + 1, &d->roots, d->first[d->chunks] + 1, &d->stiffness));
+  PetscCall(VecGetArrayRead(d->delassus->shift, &d->shift));
+  ForChunks(0, d->chunks, CountChunk, d);
+  for (int c = 0; c < d->chunks; c++) PetscCall(Allocate(&d->packs[c]));
+  ForChunks(0, d->chunks, PackChunk, d);
+  PetscCall(ShareStiffness(d));
+  ForChunks(0, d->chunks, LengthChunk, d);
+  PetscCall(VecRestoreArrayRead(d->delassus->shift, &d->shift));
+  PetscCall(PetscFree2(d->roots, d->stiffness));
+  PetscCall(PetscFree(shared));
+  *descender = &d->base;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
