@@ -115,6 +115,8 @@ PetscErrorCode JacobianHandOver(Jacobian *J, Mat W)
 
     rows->force[handover.from] -= moved;
     rows->force[handover.to] += moved;
+    if (rows->twin[handover.from] >= 0) rows->twin[rows->twin[handover.from]] = -1;
+    rows->twin[handover.from] = handover.to, rows->twin[handover.to] = handover.from;
     /* A cone's friction goes along in proportion. */
     for (int old = 1; rows->friction[handover.from] >= 0 && moved > 0 && old < 3; old++) {
       const double part = rows->force[handover.from + old] * moved / all;

@@ -6,6 +6,9 @@
 /* A row's step is this over the stiffnesses of its bodies. Momentum is stable up to 4/3. */
 static const double boldness = 1.3;
 
+/* Twins that differ by less are not stretched further, and those that differ by more stay single. */
+static const double least_difference = 1e-3, least_cosine = 0.5;
+
 typedef struct {
   Descender       base;
   const Delassus *delassus;
@@ -79,20 +82,32 @@ static PetscErrorCode PlaceBodies(Packed *d)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static int TwinOf(const Packed *d, int r)
+{
+  const Rows *rows = &d->J->rows;
+  const int   twin = rows->twin[r];
+
+  if (twin < 0 || d->shift[r] + d->shift[twin] > 0) return -1;
+  return Dot(rows->pair[r].n, rows->pair[twin].n) > least_cosine ? twin : -1;
+}
+
 static void CountChunk(Chunk chunk, void *context)
 {
   Packed     *d = context;
   const Rows *rows = &d->J->rows;
-  int         count = 0, copies = 0;
+  int         singles = 0, twins = 0, copies = 0;
 
   for (const Link *link = rows->link; link < rows->link + rows->count; link++) {
     const bool a = Holds(d, chunk.index, link->a), b = Holds(d, chunk.index, link->b);
 
-    count += a || b;
+    if (a || b) ++*(TwinOf(d, link->row) < 0 ? &singles : &twins);
     copies += a != b && link->b >= 0;
   }
+  const int twin_packs = (twins / 2 + LANES - 1) / LANES * 2;
+
   d->packs[chunk.index] = (Packs){.width = d->width,
-                                  .packs = (count + LANES - 1) / LANES,
+                                  .packs = twin_packs + (singles + LANES - 1) / LANES,
+                                  .twin_packs = twin_packs,
                                   .own = d->first[chunk.index + 1] - d->first[chunk.index],
                                   .copies = copies};
   for (int p = d->first[chunk.index]; p < d->first[chunk.index + 1]; p++) {
@@ -108,7 +123,7 @@ static PetscErrorCode Allocate(Packs *packs)
   enum { LINE = 64 };
   const size_t slots = (size_t)(packs->own + packs->copies) / 4 * 4 + 4, lanes = LANES * (size_t)packs->packs;
   const size_t sizes[] = {sizeof(float) * MOTION * WIDE * slots, PackSize(packs->width) * (size_t)packs->packs + LINE,
-                          sizeof(float) * lanes, sizeof(int) * lanes,
+                          2 * sizeof(float) * lanes, sizeof(int) * lanes,
                           sizeof(*packs->originals) * (size_t)packs->copies};
 
   PetscFunctionBegin;
@@ -118,31 +133,73 @@ static PetscErrorCode Allocate(Packs *packs)
   packs->motions[0] = (float *)next, packs->motions[1] = packs->motions[0] + (size_t)packs->width * slots;
   packs->first_pack = next += sizes[0];
   packs->weights = (float *)(next += sizes[1]);
+  packs->norms = packs->weights + lanes;
   packs->rows = (int *)(next += sizes[2]);
   packs->originals = (void *)(next + sizes[3]);
   memset(PackAt(packs, packs->packs), 0, LINE);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A wall's side has zeros, on the other side's body. */
-static inline void PackRow(const Packed *d, int chunk, Link link, Pack *pack, int lane, int *copies)
+/* A row's column in the coordinates of its bodies. A wall's side is zero. */
+typedef struct {
+  double z[2][MOTION];
+} Column;
+
+static inline Column ColumnOf(const Packed *d, Link link)
+{
+  Column column = {0};
+
+  PairRowReduce(&d->delassus->scaled[link.row], 0, &d->roots[d->place[link.a]], column.z[0]);
+  if (link.b >= 0) PairRowReduce(&d->delassus->scaled[link.row], 1, &d->roots[d->place[link.b]], column.z[1]);
+  return column;
+}
+
+/* A wall's side acts on the other side's body. */
+static inline void FillLane(const Packed *d, int chunk, Link link, const Column *column, int index, int *copies)
 {
   const Packs *packs = &d->packs[chunk];
+  Pack        *pack = PackAt(packs, index / LANES);
+  const int    lane = index % LANES;
 
-  for (int side = 0; side < (link.b < 0 ? 1 : 2); side++) {
-    const int body = side ? link.b : link.a;
-    float    *column = pack->columns + PackSide(d->width) * (2 * lane + side);
-    double    z[MOTION];
-    int       slot = d->place[body] - d->first[chunk];
+  for (int side = 0; side < 2; side++) {
+    const int     body = side && link.b >= 0 ? link.b : link.a;
+    const double *z = column->z[side];
+    float        *values = pack->columns + PackSide(d->width) * (2 * lane + side);
+    int           slot = d->place[body] - d->first[chunk];
 
     if (!Holds(d, chunk, body)) Locate(d, body, (float **)packs->originals[*copies]), slot = packs->own + (*copies)++;
-    for (int end = side; end < 2; end++) pack->offset[lane][end] = d->width * slot;
-    PairRowReduce(&d->delassus->scaled[link.row], side, &d->roots[d->place[body]], z);
-    if (d->width == NARROW) column[0] = (float)z[0], column[1] = (float)z[1], column[2] = (float)z[d->third];
+    pack->offset[lane][side] = d->width * slot;
+    if (d->width == NARROW) values[0] = (float)z[0], values[1] = (float)z[1], values[2] = (float)z[d->third];
     else
-      for (int k = 0; k < MOTION; k++) column[k] = (float)z[k];
+      for (int k = 0; k < MOTION; k++) values[k] = (float)z[k];
   }
   pack->shift[lane] = (float)d->shift[link.row];
+  packs->weights[index] = (float)(d->feasible->weight[link.row] / d->delassus->resolution);
+  packs->rows[index] = link.row;
+}
+
+static inline void FillTwins(const Packed *d, int chunk, const Link links[2], int index, int *copies)
+{
+  const Packs *packs = &d->packs[chunk];
+  const Column twins[2] = {ColumnOf(d, links[0]), ColumnOf(d, links[1])};
+  float       *norms = packs->norms + index;
+
+  for (int k = 0; k < 2; k++) {
+    Column mixed;
+    double square = 0;
+
+    for (int e = 0; e < 2 * MOTION; e++) {
+      const double value = twins[0].z[e / MOTION][e % MOTION] + (k ? -1 : 1) * twins[1].z[e / MOTION][e % MOTION];
+
+      mixed.z[e / MOTION][e % MOTION] = value, square += value * value;
+    }
+    norms[LANES * k] = (float)Max(sqrt(square), least_difference);
+    for (int e = 0; e < 2 * MOTION; e++) mixed.z[e / MOTION][e % MOTION] /= norms[LANES * k];
+    FillLane(d, chunk, links[k], &mixed, index + LANES * k, copies);
+    packs->weights[index + LANES * k] *= norms[LANES * k] / 2;
+  }
+  PackAt(packs, index / LANES)->shift[index % LANES] = norms[LANES] / norms[0];
+  PackAt(packs, index / LANES + 1)->shift[index % LANES] = norms[0] / norms[LANES] / 2;
 }
 
 RELCP_CLONES
@@ -151,16 +208,23 @@ static void PackChunk(Chunk chunk, void *context)
   const Packed *d = context;
   const Packs  *packs = &d->packs[chunk.index];
   const Rows   *rows = &d->J->rows;
-  int           lanes = 0, copies = 0;
+  int           single = LANES * packs->twin_packs, twins = 0, copies = 0;
 
+  memset(packs->first_pack, 0, PackSize(d->width) * (size_t)packs->packs);
+  for (int k = 0; k < LANES * packs->packs; k++) packs->rows[k] = -1, packs->weights[k] = 0;
   for (const Link *link = rows->link; link < rows->link + rows->count; link++) {
     if (!Holds(d, chunk.index, link->a) && !Holds(d, chunk.index, link->b)) continue;
-    if (lanes % LANES == 0) memset(PackAt(packs, lanes / LANES), 0, PackSize(d->width));
-    PackRow(d, chunk.index, *link, PackAt(packs, lanes / LANES), lanes % LANES, &copies);
-    packs->weights[lanes] = (float)(d->feasible->weight[link->row] / d->delassus->resolution);
-    packs->rows[lanes++] = link->row;
+    const int twin = TwinOf(d, link->row);
+
+    if (twin < 0) {
+      const Column column = ColumnOf(d, *link);
+
+      FillLane(d, chunk.index, *link, &column, single++, &copies);
+    } else if (twin > link->row) {
+      FillTwins(d, chunk.index, (Link[2]){*link, rows->link[twin]}, twins + twins / LANES * LANES, &copies);
+      twins++;
+    }
   }
-  for (; lanes % LANES; lanes++) packs->rows[lanes] = -1, packs->weights[lanes] = 0;
   PacksStiffness(packs, packs->motions[0], d->stiffness + d->first[chunk.index]);
 }
 
@@ -228,17 +292,23 @@ static void RebaseChunk(Chunk chunk, void *context)
   const Packed *d = context;
   const Packs  *packs = &d->packs[chunk.index];
 
-  for (int p = 0; p < packs->packs; p++) {
-    Pack *pack = PackAt(packs, p);
+  for (int k = 0; k < LANES * packs->packs; k++) {
+    Pack     *pack = PackAt(packs, k / LANES);
+    const int l = k % LANES, r = packs->rows[k];
 
-    for (int l = 0; l < LANES && packs->rows[LANES * p + l] >= 0; l++) {
-      const int r = packs->rows[LANES * p + l];
+    if (r < 0) continue;
+    if (k < LANES * packs->twin_packs) {
+      const int    sum = k & ~LANES, difference = k | LANES;
+      const double first = d->gradient[packs->rows[sum]], second = d->gradient[packs->rows[difference]];
 
+      pack->gradient[l] = (float)((k == sum ? first + second : first - second) / packs->norms[k]);
+      pack->lower[l] = (float)(d->x[r] * packs->norms[difference]);
+    } else {
       pack->gradient[l] = (float)d->gradient[r];
       pack->lower[l] = (float)Max(d->feasible->lower[r] - d->x[r], -FLT_MAX);
-      pack->ahead[l] -= pack->x[l];
-      pack->x[l] = 0;
     }
+    pack->ahead[l] -= pack->x[l];
+    pack->x[l] = 0;
   }
   PacksPass(packs, d->turn, PACKS_PUSH, 0);
 }
@@ -276,15 +346,19 @@ static void StoreChunk(Chunk chunk, void *context)
   const Packs  *packs = &d->packs[chunk.index];
   const double *lower = d->feasible->lower;
 
-  for (int p = 0; p < packs->packs; p++) {
-    const Pack *pack = PackAt(packs, p);
+  for (int k = 0; k < LANES * packs->packs; k++) {
+    const Pack *pack = PackAt(packs, k / LANES);
+    const int   l = k % LANES, r = packs->rows[k];
 
-    for (int l = 0; l < LANES && packs->rows[LANES * p + l] >= 0; l++) {
-      const int r = packs->rows[LANES * p + l];
+    if (r < 0 || pack->offset[l][0] >= d->width * packs->own) continue;
+    if (k < LANES * packs->twin_packs) {
+      const int    sum = k & ~LANES, difference = k | LANES;
+      const double both = (double)PackAt(packs, sum / LANES)->x[l] / packs->norms[sum];
+      const double apart = (double)PackAt(packs, difference / LANES)->x[l] / packs->norms[difference];
+      const double x = d->out[r] + both + (k == sum ? apart : -apart);
 
-      if (pack->offset[l][0] < d->width * packs->own)
-        d->out[r] = pack->x[l] <= pack->lower[l] ? lower[r] : Max(lower[r], d->out[r] + pack->x[l]);
-    }
+      d->out[r] = x > 4 * FLT_EPSILON * (fabs(both) + fabs(apart)) ? x : 0;
+    } else d->out[r] = pack->x[l] <= pack->lower[l] ? lower[r] : Max(lower[r], d->out[r] + pack->x[l]);
   }
 }
 

@@ -68,20 +68,52 @@ INLINE void Step(Pack *pack, int width, const float *motions, float momentum, co
   }
 }
 
-/* Each push waits for one step, so that the processor can overlap the two. */
-INLINE Totals Pass(const Packs *packs, int width, int turn, PacksWork work, float momentum)
+/* Projects on the wedge in which both twins' forces are positive. */
+INLINE void StepTwins(Pack *sum, Pack *difference, int width, const float *motions, float momentum,
+                      const float *weights, float along[LANES], float largest[LANES])
 {
-  const float *from = packs->motions[turn];
-  float       *to = packs->motions[!turn], along[LANES] = {0}, largest[LANES] = {0};
-  char        *next = packs->first_pack;
-  const int    count = packs->packs;
+  float opening[2][LANES];
+
+  Open(sum, width, motions, opening[0]);
+  Open(difference, width, motions, opening[1]);
+#pragma omp simd
+  for (int l = 0; l < LANES; l++) {
+    const float length = sum->length[l], slope = sum->shift[l], room[2] = {sum->lower[l], difference->lower[l]};
+    const float free_u = sum->ahead[l] - length * (sum->gradient[l] + opening[0][l]);
+    const float free_v = difference->ahead[l] - length * (difference->gradient[l] + opening[1][l]);
+    const float outside = Larger(0, -slope * free_u + Larger(-free_v - room[0], free_v - room[1]));
+    const float u = Larger(free_u + outside * slope / (1 + slope * slope), -(room[0] + room[1]) * difference->shift[l]);
+    const float v = -Larger(-Larger(free_v, -room[0] - slope * u), -room[1] - slope * u);
+    const float steps[2] = {(u - sum->ahead[l]) / length, (v - difference->ahead[l]) / length};
+    const float moves[2] = {u - sum->x[l], v - difference->x[l]};
+
+    along[l] += steps[0] * moves[0] + steps[1] * moves[1];
+    largest[l] = Larger(largest[l], weights[l] * fabsf(steps[0]) + weights[LANES + l] * fabsf(steps[1]));
+    sum->x[l] = u, sum->ahead[l] = u + momentum * moves[0];
+    difference->x[l] = v, difference->ahead[l] = v + momentum * moves[1];
+  }
+}
+
+/* Each push waits for the next pack's step, so that the processor can overlap the two. */
+INLINE Totals Pass(const Packs *shared, int width, int turn, PacksWork work, float momentum)
+{
+  const Packs  packs = *shared; /* a copy, which the stores cannot alias */
+  const size_t size = PackSize(width);
+  const float *from = packs.motions[turn];
+  float       *to = packs.motions[!turn], along[LANES] = {0}, largest[LANES] = {0};
+  char        *next = packs.first_pack;
   Totals       totals = {0};
 
-  for (int p = 0; p <= count; p++, next += PackSize(width)) {
-    if (p < count && work == PACKS_STEP) Step((Pack *)next, width, from, momentum, NULL, along, largest);
-    if (p < count && work == PACKS_STEP_AND_TALLY)
-      Step((Pack *)next, width, from, momentum, &packs->weights[LANES * p], along, largest);
-    if (p > 0) Push((const Pack *)(next - PackSize(width)), width, to);
+  for (int p = 0; work != PACKS_PUSH && p < packs.twin_packs; p += 2, next += 2 * size)
+    StepTwins((Pack *)next, (Pack *)(next + size), width, from, momentum, &packs.weights[LANES * p], along, largest);
+  next = packs.first_pack;
+  for (int p = 0; p <= packs.packs; p++, next += size) {
+    if (p >= packs.twin_packs && p < packs.packs) {
+      if (work == PACKS_STEP) Step((Pack *)next, width, from, momentum, NULL, along, largest);
+      if (work == PACKS_STEP_AND_TALLY)
+        Step((Pack *)next, width, from, momentum, &packs.weights[LANES * p], along, largest);
+    }
+    if (p > 0) Push((const Pack *)(next - size), width, to);
   }
   for (int l = 0; l < LANES; l++) totals.sum[0] += along[l], totals.max[0] = Max(totals.max[0], largest[l]);
   return totals;

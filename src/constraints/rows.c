@@ -19,6 +19,7 @@ PetscErrorCode RowsDestroy(Rows *rows)
   PetscCall(PetscFree(rows->friction));
   PetscCall(PetscFree(rows->coulomb));
   PetscCall(PetscFree(rows->kind));
+  PetscCall(PetscFree(rows->twin));
   ListFree(&rows->entries);
   ListFree(&rows->handovers);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -35,6 +36,7 @@ static PetscErrorCode Reserve(Rows *rows, int capacity)
   PetscCall(Resize(&rows->friction, sizeof(double), rows->count, capacity));
   PetscCall(Resize(&rows->coulomb, sizeof(bool), rows->count, capacity));
   PetscCall(Resize(&rows->kind, sizeof(ReLCPBlockKind), rows->count, capacity));
+  PetscCall(Resize(&rows->twin, sizeof(int), rows->count, capacity));
   rows->capacity = capacity;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -52,6 +54,7 @@ PetscErrorCode RowsGrow(Rows *rows, int count, int *first)
     rows->friction[r] = -1;
     rows->coulomb[r] = false;
     rows->kind[r] = RELCP_BLOCK_UNILATERAL;
+    rows->twin[r] = -1;
   }
   rows->pair[total] = (PairRow){0};
   *first = rows->count;

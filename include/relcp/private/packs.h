@@ -2,7 +2,11 @@
 
    A body's motion is kept in coordinates in which its mobility is the identity. Forces and motions are counted from
    the last rebase, which keeps rounding small beside what is left to correct. Each thread owns a range of bodies, and
-   has every row that touches one of them. So a row between two threads is updated by both, and neither waits. */
+   has every row that touches one of them. So a row between two threads is updated by both, and neither waits.
+
+   Twins are two rows of one pair that nearly repeat each other. The objective is almost flat between them, and force
+   would take thousands of steps to move from one to the other. So they become their sum and their difference, each
+   scaled to unit length. Both forces are positive where the difference is within a slope times the sum. */
 #ifndef RELCP_PACKS_H
 #define RELCP_PACKS_H
 
@@ -20,12 +24,16 @@ typedef struct {
   float columns[];
 } Pack;
 
+/* The first packs come in twos, with the sums of twins and then their differences. In those, `lower` is how far each
+   twin's force is from zero, times the length of the difference. `shift` is the slope, and then half its inverse. */
+
 /* One thread's part. Its motions are its own bodies', and then a copy of the far body of each row that has one. */
 typedef struct {
-  int    width, packs, own, copies;
+  int    width, packs, twin_packs, own, copies;
   char  *memory, *first_pack;
   float *motions[2];            /* that `ahead` causes; a step reads one and fills the other */
   float *weights;               /* of each row, in the residual */
+  float *norms;                 /* of the sum or difference in each lane of the twin packs */
   int   *rows;                  /* which each lane holds, or -1 */
   const float *(*originals)[2]; /* of the copies, in each of the two */
 } Packs;

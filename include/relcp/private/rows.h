@@ -26,6 +26,7 @@ typedef struct {
   double         *friction; /* of the first row of a cone; negative elsewhere */
   bool           *coulomb;  /* the Tao adds Coulomb's term to the cone that starts here */
   ReLCPBlockKind *kind;
+  int            *twin;      /* the row that it last had a handover with, and that has had none since; or -1 */
   List            entries;   /* RowEntry, in the order of the rows */
   List            handovers; /* waiting for the next solve */
   PetscInt        unknowns;  /* over all ranks */
