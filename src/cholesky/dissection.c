@@ -2,9 +2,8 @@
    finds. Among rods that is far smaller than the nodes along a straight cut. */
 #include <relcp/private/cholesky.h>
 
-#define LEAF leaf
-static int    leaf;
-static double band;
+enum { LEAF = 6 };
+static const double band = 0.65; /* the ends start this many standard deviations from the mean */
 
 enum { OUTSIDE, MIDDLE, SOURCE, SINK }; /* roles in a flow; sources behind the first row of them stay outside */
 enum { NONE = -1, ORIGIN = -2 };
@@ -184,8 +183,6 @@ PetscErrorCode DissectionMake(Dissection *dissection, const Graph *graph, const 
   int   *nodes, count = 0;
 
   PetscFunctionBegin;
-  leaf = getenv("LEAF") ? atoi(getenv("LEAF")) : 8;
-  band = getenv("BAND") ? atof(getenv("BAND")) : .45;
   dissection->parents.count = dissection->homes.count = 0;
   PetscCall(PetscCalloc4(graph->nodes + 1, &c.vertex, graph->nodes + 1, &c.queue, graph->nodes + 1, &c.sources,
                          graph->nodes + 1, &nodes));

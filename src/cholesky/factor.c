@@ -28,13 +28,18 @@ INLINE bool Owns(Chunk share, int row)
   return share.end == 1 || row / STRIP_NODES % share.end == share.index;
 }
 
+INLINE const double *BlockOf(const Job *job, const FrontEntry *e)
+{
+  return e->end < 0 ? job->diagonal[-1 - e->end][0] : job->edges[e->end / 2][0];
+}
+
 INLINE void AddEntries(const Job *job, const Front *front, Chunk share)
 {
   const FrontEntry *entries = (const FrontEntry *)job->cholesky->entries.items + front->first_entry;
 
   for (const FrontEntry *e = entries; e < entries + front->entries; e++) {
     if (!Owns(share, e->row)) continue;
-    const double *block = e->end < 0 ? job->diagonal[-1 - e->end][0] : job->edges[e->end / 2][0];
+    const double *block = BlockOf(job, e);
     const int     down = e->end > 0 && e->end % 2 ? 1 : NODE, across = NODE + 1 - down;
     double       *to = RowOf(front, e->row, front->pivots) + NODE * STRIP * e->column;
 
@@ -71,9 +76,14 @@ INLINE void AddChild(const Job *job, const Front *front, const Front *child, boo
 RELCP_CLONES
 static void FillPanel(const Job *job, const Front *front, Chunk share)
 {
-  const Front *fronts = job->cholesky->fronts.items;
+  const Front      *fronts = job->cholesky->fronts.items;
+  const FrontEntry *entries = (const FrontEntry *)job->cholesky->entries.items + front->first_entry;
 
   if (!front->pivots) return;
+  for (const FrontEntry *e = entries; e < entries + front->entries; e++) {
+    __builtin_prefetch(BlockOf(job, e));
+    __builtin_prefetch(BlockOf(job, e) + NODE * NODE - 1);
+  }
   for (int s = share.index; s < front->panel.strips; s += share.end)
     memset(PanelStrip(&front->panel, s), 0,
            sizeof(double) * STRIP * (size_t)PetscMin(front->panel.columns, STRIP * (s + 1)));

@@ -92,6 +92,15 @@ void PanelUpdateStrip(const Panel *panel, int boundary_strip, double triangle[])
   }
 }
 
+/* The factor outgrows the cache, and its short runs defeat the processor's own prefetching. */
+enum { AHEAD = 8 * STRIP * GROUP };
+
+INLINE void PrefetchTile(const double *tile, int distance)
+{
+#pragma GCC unroll 6
+  for (int k = 0; k < STRIP * GROUP; k += 8) __builtin_prefetch(tile + distance + k);
+}
+
 RELCP_CLONES
 void PanelForward(const Panel *panel, double v[])
 {
@@ -100,11 +109,15 @@ void PanelForward(const Panel *panel, double v[])
     const int     first = STRIP * strip, end = PetscMin(panel->columns, first);
     Quad          sums[2][QUADS] = {0};
 
-    for (int k = 0; k < end; k += GROUP, values += STRIP * GROUP)
+    for (int k = 0; k < end; k += GROUP, values += STRIP * GROUP) {
+      PrefetchTile(values, AHEAD);
       EACH_COLUMN EACH_QUAD sums[j % 2][q] += READ(values + STRIP * j + 4 * q) * v[k + j];
+    }
     EACH_QUAD AT(v + first + 4 * q) -= sums[0][q] + sums[1][q];
     for (int k = first; k < PetscMin(panel->columns, first + STRIP); k += GROUP, values += STRIP * GROUP) {
       Quad solved = {0};
+
+      PrefetchTile(values, AHEAD);
 
       EACH_COLUMN solved += READ(InverseOf(panel, k + j)) * v[k + j];
       AT(v + k) = solved;
@@ -138,6 +151,7 @@ void PanelBackward(const Panel *panel, double v[])
     for (int k = PetscMin(panel->columns, first + STRIP) - GROUP; k >= 0; k -= GROUP) {
       Quad sums[GROUP];
 
+      PrefetchTile(values + (size_t)STRIP * (size_t)k, -AHEAD);
       SubtractTransposed(values + (size_t)STRIP * (size_t)k, v + first, v + k);
       if (k < first) continue;
       EACH_COLUMN sums[j] = READ(InverseOf(panel, k + j)) * READ(v + k);

@@ -105,7 +105,8 @@ static PetscErrorCode Assemble(Delassus *delassus, Vec scale, Vec shift)
 PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec scale, Vec diagonal, Vec shift,
                               bool assembled)
 {
-  double largest_shift;
+  double   largest_shift;
+  PetscInt rows;
 
   PetscFunctionBegin;
   delassus->jacobian = J;
@@ -118,6 +119,7 @@ PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec 
   PetscCall(VecCopy(scale, delassus->scale));
   PetscCall(VecCopy(diagonal, delassus->diagonal));
   PetscCall(VecCopy(shift, delassus->shift));
+  PetscCall(VecGetSize(shift, &rows));
   PetscCall(VecNorm(shift, NORM_INFINITY, &largest_shift));
   delassus->shifted = largest_shift > 0;
   delassus->blocks = NULL;
@@ -128,9 +130,8 @@ PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec 
                                        delassus->blocks ? DelassusCreateSweeper : NULL));
   PetscCall(PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_SHIFTED,
                                        delassus->blocks ? DelassusCreateShifted : NULL));
-  PetscCall(
-      PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_DESCENDER,
-                                 delassus->blocks && J->kernels == &tuned_kernels ? DelassusCreateDescender : NULL));
+  PetscCall(PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_DESCENDER,
+                                       DelassusIsPacked(delassus, rows) ? DelassusCreateDescender : NULL));
   delassus->space.analysed = false;
   PetscCall(PetscObjectStateIncrease((PetscObject)delassus->A));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -6,11 +6,13 @@
 #include <relcp/private/shifted.h>
 #include <relcp/private/taotypes.h>
 
-static double E(const char *n, double d)
-{
-  return getenv(n) ? atof(getenv(n)) : d;
-}
-enum { STALL = 30 };
+/* The first products are this share of a typical slack times a typical multiplier. A start nearer to the given solution
+   takes such short steps that it needs more of them. */
+static const double first_product = 0.5;
+static const double cold_slack = 30; /* the least typical slack, over what the gradient alone suggests */
+static const double to_boundary = 0.99;
+
+enum { MOST_CORRECTORS = 2, STALL = 30 };
 
 /* A finite bound. Its slack and its multiplier are both positive, and their product goes to zero. */
 typedef struct {
@@ -19,7 +21,7 @@ typedef struct {
   double slack, multiplier;
 } Side;
 
-/* A Newton step that changes each side's product by `aim`. */
+/* A Newton step that aims at a product for each side. */
 typedef struct {
   Vec     x;
   double *aim, *slack, *multiplier; /* of each side */
@@ -90,7 +92,7 @@ static PetscErrorCode MeasureScales(Tao tao, Path *p, double scales[2])
   PetscCall(VecRestoreArray(p->work[GRADIENT], &gradient));
   PetscCall(Reduce(p->comm, MPI_SUM, 2, scales));
   scales[1] = (scales[1] > 0 ? scales[1] : tao->residual) / p->all_sides;
-  scales[0] = Max(scales[0] / p->all_sides, E("COLD", 10) * scales[1] / p->stiffness);
+  scales[0] = Max(scales[0] / p->all_sides, cold_slack * scales[1] / p->stiffness);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -103,9 +105,9 @@ static PetscErrorCode Start(Tao tao, Path *p)
 
   PetscFunctionBegin;
   PetscCall(MeasureScales(tao, p, scales));
-  const double ratio = E("K0", 1) * scales[0] / scales[1];
+  const double ratio = scales[0] / scales[1];
 
-  p->mean = E("MU0", 0.2) * scales[0] * scales[1];
+  p->mean = first_product * scales[0] * scales[1];
   PetscCall(VecCopy(tao->solution, p->work[POINT]));
   PetscCall(VecGetArray(p->work[POINT], &x));
   PetscCall(VecGetArrayRead(tao->gradient, &gradient));
@@ -139,7 +141,7 @@ static PetscErrorCode Factor(Tao tao, Path *p)
   for (int i = 0; i < f->count; i++) largest = Max(largest, fabs(x[i]) * f->weight[i]);
   PetscCall(VecRestoreArrayRead(p->work[POINT], &x));
   PetscCall(Reduce(p->comm, MPI_MAX, 1, &largest));
-  const double added = Clamp(E("REG", 0.5) * tao->gatol / largest, 1e-12 * p->stiffness, 1e-4 * p->stiffness);
+  const double added = Clamp(0.5 * tao->gatol / largest, 1e-12 * p->stiffness, 1e-4 * p->stiffness);
 
   PetscCall(VecGetArrayWrite(p->work[DIAGONAL], &diagonal));
   for (int i = 0; i < f->count; i++) diagonal[i] = f->lower[i] < f->upper[i] ? added : 1e30 * p->stiffness;
@@ -149,7 +151,6 @@ static PetscErrorCode Factor(Tao tao, Path *p)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Here `aim` is the product that each side is to have after a whole step, apart from terms of second order. */
 static PetscErrorCode FindDirection(Path *p, Direction *d)
 {
   const double *step;
@@ -198,10 +199,10 @@ static PetscErrorCode MeanAfter(const Path *p, double length, double *mean)
 static PetscErrorCode Recentre(Path *p, double goal)
 {
   PetscFunctionBegin;
-  const int most = (int)E("GOND", 2);
-  for (int round = 0; round < most && p->best->length < E("GA", 0.9); round++) {
+
+  for (int round = 0; round < MOST_CORRECTORS && p->best->length < 0.9; round++) {
     Direction   *other = &p->directions[p->best == p->directions];
-    const double wanted = Min(1, E("GM", 1.5) * p->best->length + E("GB", 0.2));
+    const double wanted = Min(1, 1.5 * p->best->length + 0.2);
 
     for (int k = 0; k < p->count; k++) {
       const double product = ProductAfter(p, k, wanted);
@@ -231,7 +232,7 @@ static PetscErrorCode Advance(Tao tao, Path *p, double *length)
   for (int k = 0; k < p->count; k++) d->aim[k] = goal - d->length * d->slack[k] * d->multiplier[k];
   PetscCall(FindDirection(p, d));
   PetscCall(Recentre(p, goal));
-  *length = E("TAU", 0.99) * p->best->length;
+  *length = to_boundary * p->best->length;
   PetscCall(MeanAfter(p, *length, &p->mean));
   for (int k = 0; k < p->count; k++) {
     p->sides[k].slack += *length * p->best->slack[k];

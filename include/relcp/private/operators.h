@@ -73,6 +73,14 @@ SweeperCreateFn   DelassusCreateSweeper;
 ShiftedCreateFn   DelassusCreateShifted;
 DescenderCreateFn DelassusCreateDescender;
 
+enum { LEAST_PACKED = 256 };
+
+/* Whether apgd takes its steps in single precision. Among few rows that saves nothing. */
+static inline bool DelassusIsPacked(const Delassus *delassus, PetscInt64 rows)
+{
+  return delassus->blocks && delassus->jacobian->kernels == &tuned_kernels && rows >= LEAST_PACKED;
+}
+
 /* Brings delassus->space up to date with the rows, as far as the cost of its factorisation. */
 PetscErrorCode BodySpaceAnalyse(Delassus *delassus);
 PetscErrorCode BodySpaceDestroy(BodySpace *space);

@@ -5,6 +5,9 @@
 #include <relcp/private/operators.h>
 #include <relcp/private/taotypes.h>
 
+/* The reason of a run that a higher rung of the ladder is to continue. */
+#define TAO_DIVERGED_SPENT TAO_DIVERGED_MAXFCN
+
 typedef struct {
   Mat           W;
   Vec           free_motion, motion;
@@ -29,6 +32,26 @@ typedef struct {
   PetscInt iteration, rises;
 } Watch;
 
+/* Without friction the default is a ladder of solvers, each dearer to start than the one below it and faster on harder
+   problems. A solve climbs when it has spent what the next rung would cost. */
+enum { RUNG_PROJCG, RUNG_APGD, RUNG_INTERIOR, RUNGS };
+
+/* Where solves of one kind start. The rung below is tried again at growing intervals. */
+typedef struct {
+  int rung, wait, interval;
+} Habit;
+
+typedef struct {
+  Habit      habits[2]; /* of a step's first solve, and of its later ones */
+  int        epoch;     /* of the rows of the last solve */
+  double     price;     /* of an interior-point solve, in steps of apgd */
+  PetscInt64 priced_rows;
+  /* The solve in progress. */
+  Habit *habit; /* NULL if it is not on the ladder */
+  int    rung;
+  bool   final; /* it climbs no further */
+} Ladder;
+
 /* The Tao sees x = force / (unit * scale), for which A has a unit diagonal and x is of order one. */
 typedef struct {
   PetscObject owner;     /* gives the communicator, the options and their prefix */
@@ -39,6 +62,7 @@ typedef struct {
   Delassus    hessian, plain;
   Mat         newton; /* the Hessian with that of the objective terms */
   Tao         tao;
+  Ladder      ladder;
   bool        own_type, help_printed;
   Vec         forces, gaps, push; /* unscaled; push = D forces */
   Vec         x, lower, upper, linear, scale, diagonal, shift, weight, cones, coulomb, gradient, candidate, best;
@@ -65,6 +89,14 @@ PetscErrorCode QpDestroy(Qp *qp);
 
 /* The type that a problem gets. Refuses one that the user chose and that cannot solve it. */
 PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, ReLCPSource sources, TaoType *type);
+
+/* Puts a solve on the ladder, if it belongs there; and tells whether the present rung has had its share. */
+void           QpLadderBegin(Qp *qp, PetscInt64 rows);
+PetscErrorCode QpLadderSpent(Qp *qp, PetscInt64 rows, PetscInt iterations, bool *spent);
+TaoType        QpLadderType(const Qp *qp);
+
+/* After a run of the Tao. Returns whether another rung is to continue it. */
+bool QpLadderMove(Qp *qp, TaoConvergedReason reason);
 
 /* Creates a Tao of that type from the options, without a problem. */
 PetscErrorCode QpCreateTao(Qp *qp, TaoType type, PetscInt64 rows, Tao *tao);

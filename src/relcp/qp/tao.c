@@ -183,7 +183,8 @@ static PetscErrorCode ConvergenceTest(Tao tao, void *context)
   const PetscInt iteration = tao->niter;
   const double   enough = iteration < qp->polish ? qp->polished : iteration < PATIENCE ? qp->target : qp->acceptable;
   double         residual = qp->own_type ? tao->residual : qp->latest_residual, largest = 0;
-  bool           infeasible = false;
+  bool           infeasible = false, spent;
+  PetscInt       rows;
 
   PetscFunctionBegin;
   /* The last gradient may belong to a point that the line search rejected, or the Tao may not ask for any. */
@@ -195,16 +196,19 @@ static PetscErrorCode ConvergenceTest(Tao tao, void *context)
   }
   if (iteration >= qp->next_check) {
     PetscCall(QpLooksInfeasible(qp, 1e6, &infeasible));
-    qp->next_check += INFEASIBILITY_INTERVAL;
+    qp->next_check = iteration + (tao->ksp && qp->own_type ? 1 : INFEASIBILITY_INTERVAL);
   }
   /* This tells pgs when to ask again. */
   if (qp->own_type) tao->gatol = enough;
   if (qp->box < PETSC_INFINITY && iteration >= POLISH_ITERATIONS) PetscCall(VecNorm(qp->x, NORM_INFINITY, &largest));
+  PetscCall(VecGetSize(qp->x, &rows));
+  PetscCall(QpLadderSpent(qp, rows, iteration, &spent));
   if (qp->best_residual <= enough) tao->reason = TAO_CONVERGED_USER;
   else if (largest > 0.999 * qp->box) tao->reason = TAO_DIVERGED_TR_REDUCTION;
   else if (!isfinite(residual)) tao->reason = TAO_DIVERGED_NAN;
   else if (infeasible) tao->reason = TAO_DIVERGED_UNBOUNDED;
   else if (iteration >= tao->max_it || IsCycling(qp, iteration, residual, tao->fc)) tao->reason = TAO_DIVERGED_MAXITS;
+  else if (spent) tao->reason = TAO_DIVERGED_SPENT;
   else tao->reason = TAO_CONTINUE_ITERATING;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -216,6 +220,7 @@ static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
 
   PetscFunctionBegin;
   PetscCall(QpChooseTaoType(qp, qp->has_cones, qp->problem->sources, &type));
+  if (qp->ladder.habit) type = QpLadderType(qp);
   PetscCall(PetscObjectTypeCompare((PetscObject)qp->tao, type, &same));
   if (!same || qp->assembled) {
     PetscCall(TaoDestroy(&qp->tao));
@@ -258,7 +263,17 @@ static PetscErrorCode SetBounds(Qp *qp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unbounded, bool *out_of_iterations)
+/* The iterations in which a solve aims for rounding. The two solvers with a dear start get none, unless it is small. */
+static PetscInt PolishOf(const Qp *qp, PetscInt64 rows)
+{
+  const char *type = ((PetscObject)qp->tao)->type_name;
+
+  if (qp->has_cones) return (PetscInt)Clamp(POLISH_ROWS / (double)rows, POLISH_ITERATIONS, 10 * POLISH_ITERATIONS);
+  if (!strcmp(type, TAOINTERIOR)) return rows < LEAST_PACKED ? 2 * POLISH_ITERATIONS : 0;
+  return !strcmp(type, TAOAPGD) && DelassusIsPacked(&qp->hessian, rows) ? 0 : POLISH_ITERATIONS;
+}
+
+static PetscErrorCode RunOnce(Qp *qp, PetscInt64 rows, PetscInt *iterations, TaoConvergedReason *reason)
 {
   double residual;
   bool   broken = false;
@@ -266,25 +281,37 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   PetscFunctionBegin;
   PetscCall(EnsureTao(qp, rows));
   PetscCall(SetBounds(qp));
-  PetscCall(VecCopy(qp->x, qp->anchor));
-  PetscCall(MatMult(qp->hessian.A, qp->x, qp->anchor_gradient));
-  PetscCall(VecAXPY(qp->anchor_gradient, 1, qp->linear));
   qp->latest_residual = 0;
-  qp->best_residual = qp->watch.record = INFINITY;
-  qp->hessian.resolution = qp->target;
-  qp->next_check = INFEASIBILITY_INTERVAL - 1;
-  qp->polish = qp->has_cones ? (PetscInt)Clamp(POLISH_ROWS / (double)rows, POLISH_ITERATIONS, 10 * POLISH_ITERATIONS)
-                             : POLISH_ITERATIONS;
-  if (qp->tao->ksp && qp->own_type && rows > 200) qp->polish = 0;
+  qp->watch.record = INFINITY;
+  qp->next_check = qp->tao->ksp && qp->own_type ? POLISH_ITERATIONS : INFEASIBILITY_INTERVAL - 1;
+  qp->polish = PolishOf(qp, rows);
   PetscCall(TaoSolveGuarded(qp->tao, &broken));
   if (qp->best_residual <= qp->acceptable) PetscCall(VecCopy(qp->best, qp->x));
   else if (!qp->own_type) {
     PetscCall(SnapToBounds(qp, &residual));
     PetscCall(VecCopy(qp->candidate, qp->x));
   }
-  *iterations = qp->tao->niter;
-  *unbounded = qp->tao->reason == TAO_DIVERGED_UNBOUNDED;
-  *out_of_iterations = qp->tao->reason == TAO_DIVERGED_MAXITS;
+  *iterations += qp->tao->niter;
+  *reason = qp->tao->reason;
   if (broken) PetscCall(TaoDestroy(&qp->tao));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unbounded, bool *out_of_iterations)
+{
+  TaoConvergedReason reason = TAO_CONTINUE_ITERATING;
+
+  PetscFunctionBegin;
+  PetscCall(VecCopy(qp->x, qp->anchor));
+  PetscCall(MatMult(qp->hessian.A, qp->x, qp->anchor_gradient));
+  PetscCall(VecAXPY(qp->anchor_gradient, 1, qp->linear));
+  qp->best_residual = INFINITY;
+  qp->hessian.resolution = qp->target;
+  *iterations = 0;
+  QpLadderBegin(qp, rows);
+  do PetscCall(RunOnce(qp, rows, iterations, &reason));
+  while (QpLadderMove(qp, reason));
+  *unbounded = reason == TAO_DIVERGED_UNBOUNDED;
+  *out_of_iterations = reason == TAO_DIVERGED_MAXITS;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
