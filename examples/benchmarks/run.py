@@ -9,6 +9,7 @@ import fclib
 import granular
 import impacts
 import published
+import whole_colony
 from runs import measure, print_header, print_row, scene
 
 PUBLISHED = "-relcp_tao_type bbpgd -relcp_warm_start 0 -relcp_mat_type aij"
@@ -57,7 +58,7 @@ def million() -> None:
 BENCHMARKS = {"solvers": solvers, "million": million, "two_ellipsoids": published.two_ellipsoids,
               "compaction": published.compaction, "colony": published.colony,
               "large_colony": published.large_colony, "chainmail": published.chainmail, "fclib": fclib.compare,
-              **granular.STUDIES, **impacts.STUDIES}
+              **granular.STUDIES, **impacts.STUDIES, **whole_colony.STUDIES}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["solvers"]:
