@@ -8,6 +8,7 @@ PetscErrorCode BodiesReserve(Bodies *bodies, int total)
     bodies->capacity = total + total / 16 + 8;
     PetscCall(Resize(&bodies->body, sizeof(Body), bodies->total, bodies->capacity));
     PetscCall(Resize(&bodies->trial, sizeof(Solid), 0, bodies->capacity));
+    PetscCall(Resize(&bodies->swing, sizeof(double), 0, bodies->capacity));
     PetscCall(Resize(&bodies->motion, sizeof(*bodies->motion), 0, bodies->capacity));
   }
   bodies->total = total;
@@ -25,6 +26,7 @@ PetscErrorCode BodiesDestroy(Bodies *bodies)
   ListFree(&bodies->exempt);
   PetscCall(PetscFree(bodies->body));
   PetscCall(PetscFree(bodies->trial));
+  PetscCall(PetscFree(bodies->swing));
   PetscCall(PetscFree(bodies->motion));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -110,8 +112,10 @@ static void MoveChunk(Chunk chunk, void *context)
 {
   Bodies *bodies = context;
 
-  for (int i = chunk.begin; i < chunk.end; i++)
+  for (int i = chunk.begin; i < chunk.end; i++) {
     SolidMove(&bodies->body[i].solid, bodies->motion[i], 1, &bodies->trial[i]);
+    bodies->swing[i] = SolidSwing(&bodies->body[i].solid, bodies->motion[i] + 3);
+  }
 }
 
 PetscErrorCode BodiesSetMotions(Bodies *bodies, Vec motion)

@@ -56,23 +56,42 @@ static bool StopWallImpact(Finder *finder, const Pair *pair, const Touch *last, 
   return false;
 }
 
-static void LookAfterMotion(Finder *finder, Pair *pair)
+static void Ask(const Finder *finder, const Pair *pair, const Solid *a, const Solid *b, double cutoff, Query *query)
+{
+  query->solid[0] = a, query->solid[1] = b, query->cutoff = cutoff, query->answered = false;
+  PairOffset(finder->bodies, pair, a, b, query->d);
+  Copy(pair->normal, query->touch.normal);
+}
+
+static int Answer(const Query *query, Touch touches[MAX_TOUCHES])
+{
+  if (query->answered) touches[0] = query->touch;
+  else Copy(query->touch.normal, touches[0].normal);
+  return query->answered ? 1 : SeparationAll(query->solid[0], query->solid[1], query->d, query->cutoff, touches);
+}
+
+static bool AskAfterMotion(Finder *finder, const Pair *pair, Query *query)
 {
   const Bodies *bodies = finder->bodies;
-  const double  closing = NoteClosing(finder, pair);
+
+  query->closing = NoteClosing(finder, pair);
+  if (pair->gap > query->closing) return false;
+  if (pair->j >= 0) Ask(finder, pair, &bodies->trial[pair->i], &bodies->trial[pair->j], 0, query);
+  return true;
+}
+
+static void LookAfterMotion(Finder *finder, Pair *pair, const Query *query)
+{
+  const Bodies *bodies = finder->bodies;
   Touch         touches[MAX_TOUCHES];
-  double        d[3];
   int           count;
 
-  if (pair->gap > closing) return;
   if (pair->j < 0) {
     count = SeparationFromSurface(&bodies->trial[pair->i], &WallOf(bodies, pair->j)->trial, 0, touches);
-    if (StopWallImpact(finder, pair, &touches[0], closing)) return;
+    if (StopWallImpact(finder, pair, &touches[0], query->closing)) return;
   } else {
-    PairOffset(bodies, pair, &bodies->trial[pair->i], &bodies->trial[pair->j], d);
-    Copy(pair->normal, touches[0].normal);
-    count = SeparationAll(&bodies->trial[pair->i], &bodies->trial[pair->j], d, 0, touches);
-    if (StopImpact(finder, pair, &touches[0], closing)) return;
+    count = Answer(query, touches);
+    if (StopImpact(finder, pair, &touches[0], query->closing)) return;
     Copy(touches[0].normal, pair->normal);
   }
   NoteOverlap(finder, pair, touches[0].gap);
@@ -114,8 +133,11 @@ static void AddRingRows(Finder *finder, const Pair *pair, int count, const Touch
 static void LookAhead(Finder *finder, Pair *pair)
 {
   const Overlap worst = finder->survey.worst;
+  Query         query;
 
-  if (!finder->contacts->rules.untangling && !finder->contacts->rules.last_solve) LookAfterMotion(finder, pair);
+  if (!finder->contacts->rules.untangling && !finder->contacts->rules.last_solve &&
+      AskAfterMotion(finder, pair, &query))
+    LookAfterMotion(finder, pair, &query);
   finder->survey.worst = worst;
 }
 
@@ -176,7 +198,16 @@ static bool AddSpanRows(Finder *finder, const Pair *pair, const double d[3], con
   return true;
 }
 
-static void LookFirst(Finder *finder, Pair *pair)
+static bool AskFirst(Finder *finder, const Pair *pair, Query *query)
+{
+  if (pair->j < 0) return true;
+  const Body *a = &finder->bodies->body[pair->i], *b = &finder->bodies->body[pair->j];
+
+  Ask(finder, pair, &a->solid, &b->solid, LimitReach(finder, pair, a->pace + b->pace), query);
+  return true;
+}
+
+static void LookFirst(Finder *finder, Pair *pair, const Query *query)
 {
   pair->last_row = -1;
   if (pair->j < 0) {
@@ -185,13 +216,9 @@ static void LookFirst(Finder *finder, Pair *pair)
   }
   const ContactRules *rules = &finder->contacts->rules;
   const Body         *a = &finder->bodies->body[pair->i], *b = &finder->bodies->body[pair->j];
-  const double        reach = LimitReach(finder, pair, a->pace + b->pace);
-  double              d[3];
+  const double        reach = query->cutoff, *d = query->d;
   Touch               touches[MAX_TOUCHES];
-
-  PairOffset(finder->bodies, pair, &a->solid, &b->solid, d);
-  Copy(pair->normal, touches[0].normal);
-  int count = SeparationAll(&a->solid, &b->solid, d, reach, touches);
+  int                 count = Answer(query, touches);
 
   Copy(touches[0].normal, pair->normal);
   NoteStartGap(finder, pair, touches[0].gap);
@@ -213,14 +240,15 @@ PetscErrorCode ContactsFindFirst(Contacts *contacts)
   PetscFunctionBegin;
   contacts->rows.count = contacts->blows.count = contacts->levers.count = 0;
   contacts->friction.grips.count = contacts->friction.facets.count = 0;
-  PetscCall(
-      SurveyPairs(contacts, contacts->bodies->proxies ? LookAtProxiesFirst : LookFirst, contacts->rules.tolerance));
+  if (contacts->bodies->proxies) PetscCall(SurveyPairs(contacts, NULL, LookAtProxiesFirst, contacts->rules.tolerance));
+  else PetscCall(SurveyPairs(contacts, AskFirst, LookFirst, contacts->rules.tolerance));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode ContactsFindMore(Contacts *contacts, double tolerance)
 {
   PetscFunctionBegin;
-  PetscCall(SurveyPairs(contacts, contacts->bodies->proxies ? LookAtProxiesAfterMotion : LookAfterMotion, tolerance));
+  if (contacts->bodies->proxies) PetscCall(SurveyPairs(contacts, NULL, LookAtProxiesAfterMotion, tolerance));
+  else PetscCall(SurveyPairs(contacts, AskAfterMotion, LookAfterMotion, tolerance));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

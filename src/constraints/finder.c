@@ -8,13 +8,6 @@ static const double untangle_depth = 0.25;
    them against self-locking contacts, and a heap that tried would never come to rest. */
 static const double locked_depth = 0.25;
 
-double SmallerRadius(const Bodies *bodies, const Pair *pair)
-{
-  const double own = SolidInnerRadius(&bodies->body[pair->i].solid);
-
-  return pair->j < 0 ? own : Min(own, SolidInnerRadius(&bodies->body[pair->j].solid));
-}
-
 void NoteOverlap(Finder *finder, const Pair *pair, double gap)
 {
   const Body *body = finder->bodies->body;
@@ -36,16 +29,18 @@ double NoteClosing(Finder *finder, const Pair *pair)
   const Bodies *bodies = finder->bodies;
   const Solid  *solid = &bodies->body[pair->i].solid;
   const double *own = bodies->motion[pair->i];
-  double        d[3], closing = SolidSwing(solid, own + 3);
+  double        d[3], closing = bodies->swing[pair->i];
 
   if (pair->j < 0)
     closing +=
         Norm(own) + WallTravel(WallOf(bodies, pair->j), solid->x, SolidOuterRadius(solid) + solid->stretch + Norm(own));
   else {
     AddScaled(bodies->motion[pair->j], -1, own, d);
-    closing += Norm(d) + SolidSwing(&bodies->body[pair->j].solid, bodies->motion[pair->j] + 3);
+    closing += Norm(d) + bodies->swing[pair->j];
   }
-  finder->survey.relative_motion = Max(finder->survey.relative_motion, closing / SmallerRadius(bodies, pair));
+  const double radius = SmallerRadius(bodies, pair);
+
+  if (closing > finder->survey.relative_motion * radius) finder->survey.relative_motion = closing / radius;
   return closing;
 }
 
@@ -207,6 +202,7 @@ void AddLaterRow(Finder *finder, const Pair *pair, const Touch *touch, double ti
 typedef struct {
   Contacts *contacts;
   double    tolerance;
+  AskFn    *ask;
   LookFn   *look;
   Survey    parts[MAX_CHUNKS];
 } Team;
@@ -219,14 +215,27 @@ static void SurveyChunk(Chunk chunk, void *context)
   Finder    finder = {
          .contacts = contacts, .bodies = contacts->bodies, .findings = &findings, .tolerance = team->tolerance};
 
-  for (int p = chunk.begin; p < chunk.end; p++) team->look(&finder, (Pair *)contacts->pairs.list.items + p);
+  for (Pair *pair = (Pair *)contacts->pairs.list.items + chunk.begin, *end = pair + (chunk.end - chunk.begin);
+       pair < end;) {
+    enum { AT_ONCE = 64 };
+    Query queries[AT_ONCE];
+    Pair *asked[AT_ONCE];
+    int   count = 0;
+
+    for (; pair < end && count < AT_ONCE; pair++) {
+      queries[count].solid[0] = NULL;
+      if (!team->ask || team->ask(&finder, pair, &queries[count])) asked[count++] = pair;
+    }
+    SeparateEllipsoidLanes(count, queries);
+    for (int k = 0; k < count; k++) team->look(&finder, asked[k], &queries[k]);
+  }
   contacts->findings[chunk.index] = findings;
   team->parts[chunk.index] = finder.survey;
 }
 
-PetscErrorCode SurveyPairs(Contacts *contacts, LookFn *look, double tolerance)
+PetscErrorCode SurveyPairs(Contacts *contacts, AskFn *ask, LookFn *look, double tolerance)
 {
-  Team      team = {.contacts = contacts, .tolerance = tolerance, .look = look};
+  Team      team = {.contacts = contacts, .tolerance = tolerance, .ask = ask, .look = look};
   Survey   *all = &contacts->survey;
   const int count = contacts->pairs.list.count, chunks = ChunkCount(count, GRAIN_GEOMETRY);
 

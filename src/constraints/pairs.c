@@ -96,7 +96,7 @@ static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context
   /* Bodies that share a centre part in a direction that their ids choose. */
   if (Normalize(touch.normal) == 0)
     RandomDirection(RandomKey((uint64_t)a->id, (uint64_t)b->id), bodies->planar, touch.normal);
-  Separation(&a->solid, &b->solid, d, a->skin + b->skin, &touch);
+  SeparationRoughly(&a->solid, &b->solid, d, a->skin + b->skin, &touch);
   if (touch.gap > a->skin + b->skin) return true;
   pair.gap = touch.gap;
   Copy(touch.normal, pair.normal);

@@ -41,7 +41,7 @@ void ProxiesAddPairs(const Bodies *bodies, const Pair *whole, List *found)
   }
 }
 
-void LookAtProxiesFirst(Finder *finder, Pair *pair)
+void LookAtProxiesFirst(Finder *finder, Pair *pair, PETSC_UNUSED const Query *query)
 {
   const Body *a = &finder->bodies->body[pair->i], *b = pair->j < 0 ? a : &finder->bodies->body[pair->j];
 
@@ -56,7 +56,7 @@ void LookAtProxiesFirst(Finder *finder, Pair *pair)
     AddFirstRow(finder, pair, SLOT_NEAREST, &touch, pair->force[SLOT_NEAREST]);
 }
 
-void LookAtProxiesAfterMotion(Finder *finder, Pair *pair)
+void LookAtProxiesAfterMotion(Finder *finder, Pair *pair, PETSC_UNUSED const Query *query)
 {
   const Bodies *bodies = finder->bodies;
   const Solid  *a = &bodies->trial[pair->i], *b = pair->j < 0 ? a : &bodies->trial[pair->j];

@@ -3,6 +3,8 @@
    Every n gives a lower bound on the separation. A local maximum is the global one if it is positive, or if the
    overlap is below the smallest radius of curvature. Only deeper overlaps need several starts. */
 #include <relcp/private/separation.h>
+#include <relcp/private/simd.h>
+#include <relcp/private/threads.h>
 #include <stddef.h>
 
 typedef struct {
@@ -10,13 +12,14 @@ typedef struct {
   const double *axis;     /* if set, n stays perpendicular to it */
   double        d[3], size, cutoff;
   double        facing[3]; /* a maximum counts only if n does not point against this */
+  bool          rough;     /* it may stop once two surface points are within the cutoff */
 } Search;
 
 typedef struct {
   double gap, n[3], height[2], support[2][3];
 } Probe;
 
-static inline void Evaluate(const Search *search, Probe *probe)
+INLINE void Evaluate(const Search *search, Probe *probe)
 {
   probe->gap = Dot(probe->n, search->d);
   for (int k = search->solid[0] ? 0 : 1; k < 2; k++) {
@@ -28,16 +31,19 @@ static inline void Evaluate(const Search *search, Probe *probe)
 }
 
 /* Sets Newton's step in the tangent plane. Returns false if the two nearest points already face each other. */
-static inline bool NewtonStep(const Search *search, const Probe *at, double step[3])
+INLINE bool NewtonStep(const Search *search, const Probe *at, double step[3])
 {
   double e1[3], e2[3] = {0}, slope[3], h11 = 0, h12 = 0, h22 = 0;
 
+  for (int k = 0; k < 3; k++) slope[k] = search->d[k] - at->support[0][k] - at->support[1][k];
+  if (search->rough && Dot(slope, slope) <= search->cutoff * search->cutoff) return false;
+  AddScaled(slope, -at->gap, at->n, slope);
+  if (search->axis) AddScaled(slope, -Dot(slope, search->axis), search->axis, slope);
+  if (Dot(slope, slope) <= 1e-22 * search->size * search->size) return false;
   if (search->axis) Cross(search->axis, at->n, e1);
   else Tangents(at->n, e1, e2);
-  for (int k = 0; k < 3; k++) slope[k] = search->d[k] - at->support[0][k] - at->support[1][k];
   const double g1 = Dot(slope, e1), g2 = Dot(slope, e2);
 
-  if (g1 * g1 + g2 * g2 <= 1e-22 * search->size * search->size) return false;
   for (int k = search->solid[0] ? 0 : 1; k < 2; k++) {
     const double p1 = Dot(at->support[k], e1), p2 = Dot(at->support[k], e2), inverse = 1 / at->height[k];
     double       image[3];
@@ -49,9 +55,11 @@ static inline bool NewtonStep(const Search *search, const Probe *at, double step
   }
   if (search->axis) h22 = h11;
   /* The radii of curvature are positive. A negative gap counts only as far as it keeps the step an ascent. */
-  const double flattest = (h11 + h22) / 2 - sqrt((h11 - h22) * (h11 - h22) / 4 + h12 * h12);
-  const double shift = Max(at->gap, -0.95 * flattest) + 1e-14 * search->size;
+  double shift = at->gap + 1e-14 * search->size;
 
+  /* The determinant over the trace is a lower bound on the smaller radius, and spares most steps a square root. */
+  if (at->gap * (h11 + h22) < -0.95 * (h11 * h22 - h12 * h12))
+    shift += Max(0, -0.95 * ((h11 + h22) / 2 - sqrt((h11 - h22) * (h11 - h22) / 4 + h12 * h12)) - at->gap);
   h11 += shift, h22 += shift;
   const double inverse = 1 / (h11 * h22 - h12 * h12);
   const double s1 = (h22 * g1 - h12 * g2) * inverse, s2 = (h11 * g2 - h12 * g1) * inverse;
@@ -60,6 +68,7 @@ static inline bool NewtonStep(const Search *search, const Probe *at, double step
   return true;
 }
 
+RELCP_CLONES
 static Probe Ascend(const Search *search, const double start[3])
 {
   Probe  at = {.n = {start[0], start[1], start[2]}}, next = {0};
@@ -138,15 +147,12 @@ static void TryStart(const Search *search, double start[3], Probe *best)
   }
 }
 
-static double SmallestCurvatureRadius(const Solid *solid)
-{
-  return solid ? SolidInnerRadius(solid) * SolidInnerRadius(solid) / SolidOuterRadius(solid) : 0;
-}
-
 static Probe Maximise(const Search *search, const double guess[3])
 {
-  const double shallow = -0.5 * (SmallestCurvatureRadius(search->solid[0]) + SmallestCurvatureRadius(search->solid[1]));
-  Probe        best = Ascend(search, guess);
+  Probe best = Ascend(search, guess);
+
+  if (search->rough || Score(search, &best) > 0) return best;
+  const double shallow = ShallowGap(search->solid[0], search->solid[1]);
   double       start[3], axes[2][3][3] = {0};
 
   if (Score(search, &best) > shallow) return best;
@@ -167,9 +173,10 @@ static Probe Maximise(const Search *search, const double guess[3])
   return best;
 }
 
-void SeparateEllipsoids(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch)
+void SeparateEllipsoids(const Solid *a, const Solid *b, const double d[3], double cutoff, bool rough, Touch *touch)
 {
-  const Search search = {{a, b}, NULL, {d[0], d[1], d[2]}, SolidOuterRadius(a) + SolidOuterRadius(b), cutoff, {0}};
+  const Search search = {{a, b}, NULL, {d[0], d[1], d[2]}, SolidOuterRadius(a) + SolidOuterRadius(b), cutoff,
+                         {0},    rough};
   const Probe  best = Maximise(&search, touch->normal);
 
   touch->gap = best.gap;
@@ -185,7 +192,7 @@ static double TouchRodPart(const Solid *rod, const Solid *ellipsoid, const doubl
   const double half = SolidHalfCylinder(rod), radius = rod->size[0];
   const bool   cylinder = side == 0 && half > 0;
   Search       search = {
-            {NULL, ellipsoid}, cylinder ? rod->axis : NULL, {0}, half + SolidOuterRadius(ellipsoid), INFINITY, {0}};
+            {NULL, ellipsoid}, cylinder ? rod->axis : NULL, {0}, half + SolidOuterRadius(ellipsoid), INFINITY, {0}, false};
 
   AddScaled(d, -side * half, rod->axis, search.d);
   Scale(side, rod->axis, search.facing);

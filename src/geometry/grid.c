@@ -7,15 +7,17 @@ enum { LEVELS = 64 };
 
 typedef struct {
   int     count;
-  double  radius;   /* of the largest ball */
-  double  width[3]; /* of a cell */
-  int64_t cells[3]; /* in a period; 0 where not periodic */
+  double  radius;          /* of the largest ball */
+  double  width[3];        /* of a cell */
+  int64_t cells[3];        /* in a period; 0 where not periodic */
+  int64_t low[3], high[3]; /* the cells that its balls are in */
   size_t  first_bucket, mask;
 } Level;
 
 typedef struct {
-  Ball ball;
-  int  index;
+  Ball    ball;
+  int64_t cell[3];
+  int     index;
 } Entry;
 
 typedef struct {
@@ -57,15 +59,6 @@ static size_t BucketOf(const Level *level, const int64_t cell[3])
   return level->first_bucket + (size_t)(((row >> 32) + (uint64_t)Wrap(level, 0, cell[0])) & level->mask);
 }
 
-static size_t BucketOfBall(const Grid *grid, const Ball *ball)
-{
-  const Level *level = &grid->level[LevelOf(grid, ball)];
-  int64_t      cell[3];
-
-  for (int k = 0; k < 3; k++) cell[k] = CellOf(level, k, ball->x[k]);
-  return BucketOf(level, cell);
-}
-
 /* Returns the number of buckets. */
 static size_t PlanLevels(Grid *grid)
 {
@@ -90,6 +83,7 @@ static size_t PlanLevels(Grid *grid)
 
       level->cells[k] = period > 0 ? (int64_t)cells : 0;
       level->width[k] = period > 0 ? period / cells : 2 * level->radius;
+      level->low[k] = INT64_MAX, level->high[k] = INT64_MIN;
     }
     while (size < 2 * (size_t)level->count) size *= 2;
     level->first_bucket = buckets;
@@ -99,21 +93,41 @@ static size_t PlanLevels(Grid *grid)
   return buckets;
 }
 
-static void SortIntoBuckets(Grid *grid, size_t buckets)
+static Level *PlaceBall(Grid *grid, int i, Entry *entry)
 {
-  const Ball *balls = grid->search->balls;
+  Level *level = &grid->level[LevelOf(grid, &grid->search->balls[i])];
 
-  for (int i = 0; i < grid->search->count; i++) grid->start[BucketOfBall(grid, &balls[i])]++;
-  for (size_t b = 0; b < buckets; b++) grid->start[b + 1] += grid->start[b];
-  for (int i = grid->search->count - 1; i >= 0; i--)
-    grid->entries[--grid->start[BucketOfBall(grid, &balls[i])]] = (Entry){balls[i], i};
+  *entry = (Entry){.ball = grid->search->balls[i], .index = i};
+  for (int k = 0; k < 3; k++) entry->cell[k] = CellOf(level, k, entry->ball.x[k]);
+  return level;
 }
 
-/* Whether an image of the ball lies in the cell, which it need not: cells share buckets. */
-static bool FindImage(const Level *level, const int64_t cell[3], const Ball *ball, int shift[3])
+static void SortIntoBuckets(Grid *grid, size_t buckets)
+{
+  Entry entry;
+
+  for (int i = 0; i < grid->search->count; i++) {
+    Level *level = PlaceBall(grid, i, &entry);
+
+    grid->start[BucketOf(level, entry.cell)]++;
+    for (int k = 0; k < 3; k++) {
+      if (entry.cell[k] < level->low[k]) level->low[k] = entry.cell[k];
+      if (entry.cell[k] > level->high[k]) level->high[k] = entry.cell[k];
+    }
+  }
+  for (size_t b = 0; b < buckets; b++) grid->start[b + 1] += grid->start[b];
+  for (int i = grid->search->count - 1; i >= 0; i--) {
+    const Level *level = PlaceBall(grid, i, &entry);
+
+    grid->entries[--grid->start[BucketOf(level, entry.cell)]] = entry;
+  }
+}
+
+/* Whether an image of the entry lies in the cell, which it need not: cells share buckets. */
+static bool FindImage(const Level *level, const int64_t cell[3], const Entry *entry, int shift[3])
 {
   for (int k = 0; k < 3; k++) {
-    const int64_t apart = cell[k] - CellOf(level, k, ball->x[k]);
+    const int64_t apart = cell[k] - entry->cell[k];
 
     if (apart != 0 && (level->cells[k] == 0 || apart % level->cells[k] != 0)) return false;
     shift[k] = apart ? (int)(apart / level->cells[k]) : 0;
@@ -135,7 +149,7 @@ static bool SearchCell(Grid *grid, const Level *level, const int64_t cell[3], in
     double       d[3];
 
     ++*tests;
-    if (!FindImage(level, cell, &other->ball, shift)) continue;
+    if (!FindImage(level, cell, other, shift)) continue;
     for (int k = 0; k < 3; k++) d[k] = other->ball.x[k] + shift[k] * search->period[k] - ball->x[k];
     if (Dot(d, d) <= reach * reach && !search->visit(i, other->index, shift, chunk, search->context)) return false;
   }
@@ -151,6 +165,8 @@ static bool SearchLevel(Grid *grid, const Level *level, int i, int after, int ch
   for (int k = 0; k < 3; k++) {
     low[k] = CellOf(level, k, ball->x[k] - ball->radius - level->radius);
     high[k] = CellOf(level, k, ball->x[k] + ball->radius + level->radius);
+    if (level->cells[k] == 0 && low[k] < level->low[k]) low[k] = level->low[k];
+    if (level->cells[k] == 0 && high[k] > level->high[k]) high[k] = level->high[k];
   }
   for (cell[2] = low[2]; cell[2] <= high[2]; cell[2]++)
     for (cell[1] = low[1]; cell[1] <= high[1]; cell[1]++)

@@ -29,7 +29,7 @@ static int SeparateInOrder(const Solid *a, const Solid *b, const double d[3], do
   }
   if (b->shape != RELCP_ELLIPSOID) SeparateRods(a, b, d, touches);
   else if (a->shape != RELCP_ELLIPSOID) SeparateRodEllipsoid(a, b, d, cutoff, touches);
-  else SeparateEllipsoids(a, b, d, cutoff, touches);
+  else SeparateEllipsoids(a, b, d, cutoff, false, touches);
   return 1;
 }
 
@@ -46,6 +46,12 @@ static int Separate(const Solid *a, const Solid *b, const double d[3], double cu
 void Separation(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch)
 {
   Separate(a, b, d, cutoff, false, touch);
+}
+
+void SeparationRoughly(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch)
+{
+  if (a->shape == RELCP_ELLIPSOID && b->shape == RELCP_ELLIPSOID) SeparateEllipsoids(a, b, d, cutoff, true, touch);
+  else Separation(a, b, d, cutoff, touch);
 }
 
 int SeparationAll(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch touches[MAX_TOUCHES])

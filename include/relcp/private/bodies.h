@@ -88,6 +88,7 @@ typedef struct {
   int        owned, total, capacity; /* total counts ghosts too */
   Body      *body;
   Solid     *trial; /* each body after its motion */
+  double    *swing; /* SolidSwing() of that motion */
   double (*motion)[MOTION];
 } Bodies;
 

@@ -12,14 +12,22 @@ typedef struct {
   Survey          survey;
 } Finder;
 
-typedef void LookFn(Finder *finder, Pair *pair);
+/* A pair is first asked whether it needs a look, and for the separation that the look will want. */
+typedef bool AskFn(Finder *finder, const Pair *pair, Query *query);
+typedef void LookFn(Finder *finder, Pair *pair, const Query *query);
 
-/* Looks at every pair, in threads, and sets contacts->findings and contacts->survey. */
-PetscErrorCode SurveyPairs(Contacts *contacts, LookFn *look, double tolerance);
+/* Looks at every pair, in threads, and sets contacts->findings and contacts->survey. `ask` is optional. */
+PetscErrorCode SurveyPairs(Contacts *contacts, AskFn *ask, LookFn *look, double tolerance);
 
-double SmallerRadius(const Bodies *bodies, const Pair *pair);
-void   NoteOverlap(Finder *finder, const Pair *pair, double gap);
-void   NoteStartGap(Finder *finder, Pair *pair, double gap);
+static inline double SmallerRadius(const Bodies *bodies, const Pair *pair)
+{
+  const double own = SolidInnerRadius(&bodies->body[pair->i].solid);
+
+  return pair->j < 0 ? own : Min(own, SolidInnerRadius(&bodies->body[pair->j].solid));
+}
+
+void NoteOverlap(Finder *finder, const Pair *pair, double gap);
+void NoteStartGap(Finder *finder, Pair *pair, double gap);
 
 /* Notes and returns a bound on how far the two surfaces close in during the trial motion. */
 double NoteClosing(Finder *finder, const Pair *pair);

@@ -18,9 +18,24 @@ typedef struct {
    An overlap is never underestimated. */
 void Separation(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch);
 
+/* The same, but a gap within the cutoff may be only a lower bound too, and its normal a guess. */
+void SeparationRoughly(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch);
+
 /* The same, but with every local minimum up to the cutoff, deepest first. Only a torus has more than one. */
 enum { MAX_TOUCHES = 4 };
 int SeparationAll(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch touches[MAX_TOUCHES]);
+
+/* The arguments of a call of Separation(), for many at once. */
+typedef struct {
+  const Solid *solid[2]; /* the first is NULL if there is nothing to find */
+  double       d[3], cutoff;
+  Touch        touch;
+  bool         answered;
+  double       closing; /* for the caller's own use */
+} Query;
+
+/* Answers most of the queries that are about two ellipsoids, and leaves the others as they are. */
+void SeparateEllipsoidLanes(int count, Query queries[]);
 
 /* The gap between the two supporting planes of a given normal: a lower bound on the separation. */
 double SeparationAlong(const Solid *a, const Solid *b, const double d[3], const double normal[3]);
@@ -47,7 +62,16 @@ bool SweepFindImpact(const Sweep *sweep, const Touch *first, const Touch *last, 
 int  SeparateRing(const Solid *torus, const Solid *other, const double d[3], double cutoff, bool all,
                   Touch touches[MAX_TOUCHES]);
 void SeparateRods(const Solid *a, const Solid *b, const double d[3], Touch *touch);
-void SeparateEllipsoids(const Solid *a, const Solid *b, const double d[3], double cutoff, Touch *touch);
+void SeparateEllipsoids(const Solid *a, const Solid *b, const double d[3], double cutoff, bool rough, Touch *touch);
 void SeparateRodEllipsoid(const Solid *rod, const Solid *ellipsoid, const double d[3], double cutoff, Touch *touch);
+
+/* Above this gap, a local maximum over the normals of two ellipsoids is the global one. The first may be NULL, for a
+   point. */
+static inline double ShallowGap(const Solid *a, const Solid *b)
+{
+  const double first = a ? SolidInnerRadius(a) * SolidInnerRadius(a) / SolidOuterRadius(a) : 0;
+
+  return -0.5 * (first + SolidInnerRadius(b) * SolidInnerRadius(b) / SolidOuterRadius(b));
+}
 
 #endif
