@@ -8,7 +8,7 @@ PetscErrorCode BodiesReserve(Bodies *bodies, int total)
     bodies->capacity = total + total / 16 + 8;
     PetscCall(Resize(&bodies->body, sizeof(Body), bodies->total, bodies->capacity));
     PetscCall(Resize(&bodies->trial, sizeof(Solid), 0, bodies->capacity));
-    PetscCall(Resize(&bodies->swing, sizeof(double), 0, bodies->capacity));
+    PetscCall(Resize(&bodies->progression, sizeof(Progression), 0, bodies->capacity));
     PetscCall(Resize(&bodies->motion, sizeof(*bodies->motion), 0, bodies->capacity));
   }
   bodies->total = total;
@@ -26,7 +26,7 @@ PetscErrorCode BodiesDestroy(Bodies *bodies)
   ListFree(&bodies->exempt);
   PetscCall(PetscFree(bodies->body));
   PetscCall(PetscFree(bodies->trial));
-  PetscCall(PetscFree(bodies->swing));
+  PetscCall(PetscFree(bodies->progression));
   PetscCall(PetscFree(bodies->motion));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -114,7 +114,9 @@ static void MoveChunk(Chunk chunk, void *context)
 
   for (int i = chunk.begin; i < chunk.end; i++) {
     SolidMove(&bodies->body[i].solid, bodies->motion[i], 1, &bodies->trial[i]);
-    bodies->swing[i] = SolidSwing(&bodies->body[i].solid, bodies->motion[i] + 3);
+    const double swing = SolidSwing(&bodies->body[i].solid, bodies->motion[i] + 3);
+
+    bodies->progression[i] = (Progression){swing, swing + Norm(bodies->motion[i])};
   }
 }
 

@@ -78,17 +78,31 @@ PetscErrorCode JacobianShareMobility(const Jacobian *J, Mat W, const Mobility **
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+typedef struct {
+  const Rows     *rows;
+  const Mobility *blocks;
+  double         *values;
+} Diagonal;
+
+RELCP_CLONES
+static void DiagonalChunk(Chunk chunk, void *context)
+{
+  const Diagonal *d = context;
+
+  for (int r = chunk.begin; r < chunk.end; r++)
+    d->values[r] += PairRowMobility(d->blocks, d->rows->link[r], &d->rows->pair[r]);
+}
+
 static PetscErrorCode AddPairDiagonal(const Jacobian *J, Mat W, Vec diagonal)
 {
-  const Mobility *blocks;
-  Mobility       *copy;
-  double         *d;
+  Diagonal  d = {.rows = &J->rows};
+  Mobility *copy;
 
   PetscFunctionBegin;
-  PetscCall(JacobianShareMobility(J, W, &blocks, &copy));
-  PetscCall(VecGetArray(diagonal, &d));
-  for (int r = 0; r < J->rows.count; r++) d[r] += PairRowMobility(blocks, J->rows.link[r], &J->rows.pair[r]);
-  PetscCall(VecRestoreArray(diagonal, &d));
+  PetscCall(JacobianShareMobility(J, W, &d.blocks, &copy));
+  PetscCall(VecGetArray(diagonal, &d.values));
+  ForChunks(J->rows.count, ChunkCount(J->rows.count, GRAIN_ARITHMETIC), DiagonalChunk, &d);
+  PetscCall(VecRestoreArray(diagonal, &d.values));
   PetscCall(PetscFree(copy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -101,32 +115,32 @@ PetscErrorCode JacobianHandOver(Jacobian *J, Mat W)
 
   PetscFunctionBegin;
   if (!J->bodies) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(ListCheck(&rows->handovers));
+
   PetscCall(JacobianShareMobility(J, W, &blocks, &copy));
-  for (int k = 0; k < rows->handovers.count; k++) {
-    const Handover handover = ((const Handover *)rows->handovers.items)[k];
+  for (int to = rows->handed; to < rows->count; to++) {
+    const Handover handover = rows->handover[to];
+
+    if (handover.from < 0) continue;
     const PairRow *from = &rows->pair[handover.from];
-    PairRow        change = rows->pair[handover.to];
+    PairRow        change = rows->pair[to];
 
     PairRowAdd(&change, -1, from);
-    const double curvature = PairRowMobility(blocks, rows->link[handover.to], &change),
-                 all = rows->force[handover.from];
+    const double curvature = PairRowMobility(blocks, rows->link[to], &change), all = rows->force[handover.from];
     const double moved = handover.depth < curvature * all ? handover.depth / curvature : all;
 
     rows->force[handover.from] -= moved;
-    rows->force[handover.to] += moved;
+    rows->force[to] += moved;
     if (rows->twin[handover.from] >= 0) rows->twin[rows->twin[handover.from]] = -1;
-    rows->twin[handover.from] = handover.to, rows->twin[handover.to] = handover.from;
+    rows->twin[handover.from] = to, rows->twin[to] = handover.from;
     /* A cone's friction goes along in proportion. */
     for (int old = 1; rows->friction[handover.from] >= 0 && moved > 0 && old < 3; old++) {
       const double part = rows->force[handover.from + old] * moved / all;
 
       rows->force[handover.from + old] -= part;
-      for (int t = handover.to + 1; t < handover.to + 3; t++)
-        rows->force[t] += part * Dot(from[old].n, rows->pair[t].n);
+      for (int t = to + 1; t < to + 3; t++) rows->force[t] += part * Dot(from[old].n, rows->pair[t].n);
     }
   }
-  rows->handovers.count = 0;
+  rows->handed = rows->count;
   PetscCall(PetscFree(copy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -16,37 +16,56 @@ double ContactForce(const Contacts *contacts, const Rows *rows, const ContactRow
 }
 
 typedef struct {
+  Contacts   *contacts;
+  const Rows *rows;
+  double (*forces)[3];     /* of each contact, on its second body */
   double (*moments)[9];    /* arm (x) force, for each body */
   double (*loads)[MOTION]; /* for each body, after those for the walls in reverse order */
-  double virial, loaded;
+  Fields fields;
+  double virial[MAX_CHUNKS], loaded[MAX_CHUNKS];
 } Sums;
 
-static void AddLoad(const Bodies *bodies, const Pair *pair, const ContactRow *contact, const double force[3],
-                    Sums *sums)
+/* Adds to the bodies within a range, which for the first chunk has the walls too. */
+static inline void AddLoad(const Sums *sums, Chunk range, const ContactRow *contact, const double force[3])
 {
-  double arm[3], signed_force[3], torque[3];
+  const Pair *pair = PairOfContact(sums->contacts, contact);
+  double      arm[3], signed_force[3], torque[3];
 
   for (int side = 0; side < 2; side++) {
     const int body = side ? pair->j : pair->i;
 
+    if (body < 0 ? range.index > 0 : body < range.begin || body >= range.end) continue;
     Scale(side ? 1 : -1, force, signed_force);
     Copy(contact->arm[side], arm);
-    if (body < 0) AddScaled(contact->point, -1, WallOf(bodies, body)->surface.point, arm);
+    if (body < 0) AddScaled(contact->point, -1, WallOf(sums->contacts->bodies, body)->surface.point, arm);
     Cross(arm, signed_force, torque);
     AddScaled(sums->loads[body], 1, signed_force, sums->loads[body]);
     AddScaled(sums->loads[body] + 3, 1, torque, sums->loads[body] + 3);
-    for (int e = 0; body >= 0 && e < 9; e++) sums->moments[body][e] += arm[e / 3] * signed_force[e % 3];
+    for (int k = 0; body >= 0 && k < 3; k++)
+      AddScaled(sums->moments[body] + 3 * k, arm[k], signed_force, sums->moments[body] + 3 * k);
   }
 }
 
-static void SumBlow(const Contacts *contacts, const Blow *blow, Sums *sums)
+static void BlowForce(const Blow *blow, double force[3])
 {
-  const ContactRow *contact = &blow->found.contact;
-  double            force[3];
-
   AddScaled(blow->friction, blow->force, blow->found.row.n, force);
-  AddLoad(contacts->bodies, PairOfContact(contacts, contact), contact, force, sums);
-  if (blow->link.b >= 0) sums->virial += Dot(force, contact->arm[0]) - Dot(force, contact->arm[1]);
+}
+
+static void LoadChunk(Chunk chunk, void *context)
+{
+  const Sums     *sums = context;
+  const Contacts *contacts = sums->contacts;
+  const Blow     *blows = contacts->blows.items;
+  const int       first = chunk.index ? chunk.begin : -contacts->bodies->walls.count;
+  double          force[3];
+
+  memset(sums->moments + chunk.begin, 0, sizeof(*sums->moments) * (size_t)(chunk.end - chunk.begin));
+  memset(sums->loads + first, 0, sizeof(*sums->loads) * (size_t)(chunk.end - first));
+  for (int k = 0; k < contacts->rows.count; k++)
+    if (sums->forces[k][0] != 0 || sums->forces[k][1] != 0 || sums->forces[k][2] != 0)
+      AddLoad(sums, chunk, (const ContactRow *)contacts->rows.items + k, sums->forces[k]);
+  for (int k = 0; k < contacts->blows.count; k++)
+    BlowForce(&blows[k], force), AddLoad(sums, chunk, &blows[k].found.contact, force);
 }
 
 /* A slot that bore no force gets the mean, in case force comes to it. */
@@ -64,8 +83,9 @@ static void AverageTraction(const Pair *pair, Traction *traction)
   }
 }
 
-static void SumPair(Contacts *contacts, const Rows *rows, Pair *pair, Sums *sums)
+static void SumPair(const Sums *sums, Pair *pair, double *virial, double *loaded)
 {
+  Contacts         *contacts = sums->contacts;
   const ContactRow *all = contacts->rows.items;
   Traction          traction;
 
@@ -73,8 +93,9 @@ static void SumPair(Contacts *contacts, const Rows *rows, Pair *pair, Sums *sums
   pair->traction = -1;
   for (int k = pair->last_row; k >= 0; k = all[k].previous) {
     double       normal[3], friction[3], values[3], d[3];
-    const double force = ContactForce(contacts, rows, &all[k], normal, friction);
+    const double force = ContactForce(contacts, sums->rows, &all[k], normal, friction);
 
+    AddScaled(friction, force, normal, sums->forces[k]);
     if (force == 0) continue;
     pair->force[all[k].slot] += force;
     if (all[k].grip >= 0) {
@@ -83,38 +104,51 @@ static void SumPair(Contacts *contacts, const Rows *rows, Pair *pair, Sums *sums
       AddScaled(traction.ratio[all[k].slot], 1, friction, traction.ratio[all[k].slot]);
       traction.speed[all[k].slot] += force * sqrt(values[1] * values[1] + values[2] * values[2]) / contacts->rules.dt;
     }
-    AddScaled(friction, force, normal, friction);
-    AddLoad(contacts->bodies, pair, &all[k], friction, sums);
-    sums->loaded++;
+    ++*loaded;
     if (pair->j < 0) continue;
     PairOffset(contacts->bodies, pair, &contacts->bodies->body[pair->i].solid, &contacts->bodies->body[pair->j].solid,
                d);
-    sums->virial += Dot(friction, d);
+    *virial += Dot(sums->forces[k], d);
   }
   if (pair->traction < 0) return;
   AverageTraction(pair, &traction);
   ListAppend(&contacts->pairs.tractions, &traction, sizeof(traction));
 }
 
-static PetscErrorCode StoreSums(const Bodies *bodies, const Sums *sums)
+static void PairChunk(Chunk chunk, void *context)
 {
-  Fields fields;
+  Sums  *sums = context;
+  double virial = 0, loaded = 0;
 
+  for (int p = chunk.begin; p < chunk.end; p++)
+    SumPair(sums, (Pair *)sums->contacts->pairs.list.items + p, &virial, &loaded);
+  sums->virial[chunk.index] = virial, sums->loaded[chunk.index] = loaded;
+}
+
+static void StoreChunk(Chunk chunk, void *context)
+{
+  const Sums *sums = context;
+
+  for (int i = chunk.begin; i < chunk.end; i++) {
+    const double per_volume = 1 / SolidVolume(&sums->contacts->bodies->body[i].solid);
+
+    Copy(sums->loads[i], sums->fields.contact_force[i]);
+    Copy(sums->loads[i] + 3, sums->fields.contact_torque[i]);
+    for (int e = 0; e < 9; e++) sums->fields.stress[i][e] = sums->moments[i][e] * per_volume;
+  }
+}
+
+static PetscErrorCode StoreSums(const Bodies *bodies, Sums *sums)
+{
   PetscFunctionBegin;
   PetscCall(HaloCollect(bodies, HALO_NINE, sums->moments));
   PetscCall(HaloCollect(bodies, HALO_MOTION, sums->loads));
   PetscCall(Reduce(bodies->comm, MPI_SUM, MOTION * bodies->walls.count, sums->loads[-bodies->walls.count]));
   for (int j = -1; j >= -bodies->walls.count; j--)
     memcpy(WallOf(bodies, j)->load, sums->loads[j], sizeof(double[MOTION]));
-  PetscCall(FieldsGet(bodies->swarm, &fields));
-  for (int i = 0; i < bodies->owned; i++) {
-    const double per_volume = 1 / SolidVolume(&bodies->body[i].solid);
-
-    Copy(sums->loads[i], fields.contact_force[i]);
-    Copy(sums->loads[i] + 3, fields.contact_torque[i]);
-    for (int e = 0; e < 9; e++) fields.stress[i][e] = sums->moments[i][e] * per_volume;
-  }
-  PetscCall(FieldsRestore(bodies->swarm, &fields));
+  PetscCall(FieldsGet(bodies->swarm, &sums->fields));
+  ForChunks(bodies->owned, ChunkCount(bodies->owned, GRAIN_ARITHMETIC), StoreChunk, sums);
+  PetscCall(FieldsRestore(bodies->swarm, &sums->fields));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -122,20 +156,32 @@ PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *viri
 {
   const Bodies *bodies = contacts->bodies;
   Pairs        *pairs = &contacts->pairs;
-  Sums          sums = {0};
-  double(*loads)[MOTION];
+  Sums          sums = {.contacts = contacts, .rows = rows};
+  /* Tractions are appended to one list. */
+  const int chunks = contacts->rules.friction ? 1 : ChunkCount(pairs->list.count, GRAIN_ARITHMETIC);
 
   PetscFunctionBegin;
   pairs->tractions.count = pairs->memories.count = 0;
   pairs->with_tractions = contacts->rules.friction;
-  PetscCall(PetscCalloc2(bodies->total + 1, &sums.moments, bodies->walls.count + bodies->total + 1, &loads));
-  sums.loads = loads + bodies->walls.count;
-  for (int p = 0; p < pairs->list.count; p++) SumPair(contacts, rows, (Pair *)pairs->list.items + p, &sums);
-  for (int k = 0; k < contacts->blows.count; k++) SumBlow(contacts, (const Blow *)contacts->blows.items + k, &sums);
+  ListResize(&contacts->scratch, 1 + contacts->rows.count + 5 * bodies->total + 2 * bodies->walls.count,
+             sizeof(double[3]));
+  PetscCall(ListCheck(&contacts->scratch));
+  sums.forces = contacts->scratch.items;
+  sums.moments = (double(*)[9])(sums.forces + contacts->rows.count);
+  sums.loads = (double(*)[MOTION])(sums.moments + bodies->total) + bodies->walls.count;
+  ForChunks(pairs->list.count, chunks, PairChunk, &sums);
   PetscCall(ListCheck(&pairs->tractions));
+  ForChunks(bodies->total, ChunkCount(bodies->total, GRAIN_ARITHMETIC), LoadChunk, &sums);
   PetscCall(StoreSums(bodies, &sums));
-  PetscCall(PetscFree2(sums.moments, loads));
-  *virial = sums.virial, *loaded = sums.loaded;
+  *virial = *loaded = 0;
+  for (int c = 0; c < chunks; c++) *virial += sums.virial[c], *loaded += sums.loaded[c];
+  for (const Blow *blow = contacts->blows.items; blow < (const Blow *)contacts->blows.items + contacts->blows.count;
+       blow++) {
+    double force[3];
+
+    BlowForce(blow, force);
+    if (blow->link.b >= 0) *virial += Dot(force, blow->found.contact.arm[0]) - Dot(force, blow->found.contact.arm[1]);
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -16,20 +16,36 @@ static const ContactRow *NearestLoaded(const Contacts *contacts, const Rows *row
   return nearest;
 }
 
-static PetscErrorCode AppendSmooth(Contacts *contacts, Rows *rows, const Finding *found, Link link,
-                                   const ContactRow *earlier)
+/* The row that a finding continues, if force is to be handed over from it. */
+static const ContactRow *Continue(const Contacts *contacts, const Rows *rows, Finding *found, bool first_rows)
 {
-  PetscFunctionBegin;
-  PetscCall(RowsGrow(rows, 1, &link.row));
+  const ContactRow *earlier =
+      first_rows ? NULL : NearestLoaded(contacts, rows, PairOfContact(contacts, &found->contact), &found->contact);
+
+  if (earlier) found->contact.slot = earlier->slot;
+  return contacts->rules.warm ? earlier : NULL;
+}
+
+static void FillSmooth(Contacts *contacts, Rows *rows, const Finding *found, Link link, const ContactRow *earlier,
+                       int index)
+{
   rows->pair[link.row] = found->row;
   rows->link[link.row] = link;
   rows->offset[link.row] = found->offset;
   rows->force[link.row] = found->force;
-  if (earlier && earlier->grip < 0)
-    ListAppend(&rows->handovers, &(Handover){earlier->row, link.row, found->depth}, sizeof(Handover));
+  if (earlier && earlier->grip < 0) rows->handover[link.row] = (Handover){earlier->row, found->depth};
   if (contacts->rules.stressed_growth)
-    ListAppend(&contacts->levers, &(Lever){link, {found->lever[0], found->lever[1]}}, sizeof(Lever));
-  PetscFunctionReturn(PETSC_SUCCESS);
+    ((Lever *)contacts->levers.items)[index] = (Lever){link, {found->lever[0], found->lever[1]}};
+}
+
+static void Enlist(Contacts *contacts, Finding *found, int row, int index)
+{
+  Pair *pair = PairOfContact(contacts, &found->contact);
+
+  found->contact.row = row;
+  found->contact.previous = pair->last_row;
+  pair->last_row = index;
+  ((ContactRow *)contacts->rows.items)[index] = found->contact;
 }
 
 static PetscErrorCode AppendRough(Contacts *contacts, Rows *rows, Finding *found, Grip *grip, const ContactRow *earlier)
@@ -64,31 +80,65 @@ double ContactsCoefficient(const Contacts *contacts, const Pair *pair, const dou
                              pair->j < 0 ? WallOf(bodies, pair->j)->material : bodies->body[pair->j].material);
 }
 
-PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows)
+typedef struct {
+  Contacts *contacts;
+  Rows     *rows;
+  int       first_row;
+  int       starts[MAX_CHUNKS + 1]; /* of each list of findings, among the contacts */
+} Appending;
+
+/* Without friction each finding has one row, so the threads know their places. */
+static void AppendSmoothChunk(Chunk chunk, void *context)
 {
-  const bool first_rows = contacts->rows.count == 0;
+  const Appending *a = context;
+
+  for (int index = a->starts[chunk.index]; index < a->starts[chunk.index + 1]; index++) {
+    Finding   *found = (Finding *)a->contacts->findings[chunk.index].items + (index - a->starts[chunk.index]);
+    const Link link = LinkOfPair(PairOfContact(a->contacts, &found->contact), a->first_row + index - a->starts[0]);
+
+    FillSmooth(a->contacts, a->rows, found, link, Continue(a->contacts, a->rows, found, a->starts[0] == 0), index);
+    Enlist(a->contacts, found, link.row, index);
+  }
+}
+
+static PetscErrorCode AppendAny(const Appending *a, Finding *found, int index)
+{
+  Contacts         *contacts = a->contacts;
+  const Pair       *pair = PairOfContact(contacts, &found->contact);
+  const ContactRow *earlier = Continue(contacts, a->rows, found, a->starts[0] == 0);
+  const Link        link = LinkOfPair(pair, a->rows->count);
+  const double      coefficient = ContactsCoefficient(contacts, pair, found->row.n);
 
   PetscFunctionBegin;
-  for (List *list = contacts->findings; list < contacts->findings + MAX_CHUNKS; list->count = 0, list++) {
-    for (int k = 0; k < list->count; k++) {
-      Finding          *found = (Finding *)list->items + k;
-      Pair             *pair = PairOfContact(contacts, &found->contact);
-      const ContactRow *earlier = first_rows ? NULL : NearestLoaded(contacts, rows, pair, &found->contact);
-      const Link        link = LinkOfPair(pair, rows->count);
-      const double      coefficient = ContactsCoefficient(contacts, pair, found->row.n);
+  if (coefficient == 0) {
+    PetscCall(RowsGrow(a->rows, 1, &(int){0}));
+    FillSmooth(contacts, a->rows, found, link, earlier, index);
+  } else PetscCall(AppendRough(contacts, a->rows, found, &(Grip){.link = link, .coefficient = coefficient}, earlier));
+  Enlist(contacts, found, link.row, index);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
-      if (earlier) found->contact.slot = earlier->slot;
-      if (!contacts->rules.warm) earlier = NULL;
-      if (coefficient == 0) PetscCall(AppendSmooth(contacts, rows, found, link, earlier));
-      else PetscCall(AppendRough(contacts, rows, found, &(Grip){.link = link, .coefficient = coefficient}, earlier));
-      found->contact.row = link.row;
-      found->contact.previous = pair->last_row;
-      pair->last_row = contacts->rows.count;
-      ListAppend(&contacts->rows, &found->contact, sizeof(ContactRow));
-      PetscCall(ListCheck(&contacts->rows));
-    }
+PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows)
+{
+  Appending a = {.contacts = contacts, .rows = rows, .starts = {contacts->rows.count}};
+  int       lists = 1;
+
+  PetscFunctionBegin;
+  for (int c = 0; c < MAX_CHUNKS; c++) {
+    a.starts[c + 1] = a.starts[c] + contacts->findings[c].count;
+    if (contacts->findings[c].count) lists = c + 1;
   }
+  ListResize(&contacts->rows, a.starts[lists], sizeof(ContactRow));
+  if (contacts->rules.stressed_growth) ListResize(&contacts->levers, a.starts[lists], sizeof(Lever));
+  PetscCall(ListCheck(&contacts->rows));
   PetscCall(ListCheck(&contacts->levers));
+  if (!contacts->rules.friction) {
+    PetscCall(RowsGrow(rows, a.starts[lists] - a.starts[0], &a.first_row));
+    ForChunks(0, lists, AppendSmoothChunk, &a);
+  }
+  for (int c = 0; c < lists; contacts->findings[c++].count = 0)
+    for (int k = 0; contacts->rules.friction && k < contacts->findings[c].count; k++)
+      PetscCall(AppendAny(&a, (Finding *)contacts->findings[c].items + k, a.starts[c] + k));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -100,6 +150,7 @@ PetscErrorCode ContactsDestroy(Contacts *contacts)
   ListFree(&contacts->rows);
   ListFree(&contacts->blows);
   ListFree(&contacts->levers);
+  ListFree(&contacts->scratch);
   PetscCall(PetscFree(contacts->per_body));
   PetscCall(PetscFree(contacts->stiffness));
   for (int c = 0; c < MAX_CHUNKS; c++) ListFree(&contacts->findings[c]);

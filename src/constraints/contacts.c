@@ -70,10 +70,13 @@ static int Answer(const Query *query, Touch touches[MAX_TOUCHES])
   return query->answered ? 1 : SeparationAll(query->solid[0], query->solid[1], query->d, query->cutoff, touches);
 }
 
-static bool AskAfterMotion(Finder *finder, const Pair *pair, Query *query)
+static inline bool AskAfterMotion(Finder *finder, const Pair *pair, Query *query)
 {
   const Bodies *bodies = finder->bodies;
 
+  if (pair->j >= 0 && pair->gap > bodies->progression[pair->i].total + bodies->progression[pair->j].total &&
+      !finder->contacts->rules.adaptive)
+    return false;
   query->closing = NoteClosing(finder, pair);
   if (pair->gap > query->closing) return false;
   if (pair->j >= 0) Ask(finder, pair, &bodies->trial[pair->i], &bodies->trial[pair->j], 0, query);

@@ -71,6 +71,23 @@ static PetscErrorCode CreateShell(Delassus *delassus, Vec like)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+typedef struct {
+  const PairRow *rows;
+  const double  *scale;
+  PairRow       *scaled;
+} Scaling;
+
+RELCP_CLONES
+static void ScaleChunk(Chunk chunk, void *context)
+{
+  const Scaling s = *(const Scaling *)context;
+
+  for (int r = chunk.begin; r < chunk.end; r++) {
+    Scale(s.scale[r], s.rows[r].n, s.scaled[r].n);
+    for (int side = 0; side < 2; side++) Scale(s.scale[r], s.rows[r].torque[side], s.scaled[r].torque[side]);
+  }
+}
+
 static PetscErrorCode ScalePairRows(Delassus *delassus)
 {
   const Rows   *rows = &delassus->jacobian->rows;
@@ -82,10 +99,8 @@ static PetscErrorCode ScalePairRows(Delassus *delassus)
     PetscCall(Resize(&delassus->scaled, sizeof(PairRow), 0, delassus->capacity));
   }
   PetscCall(VecGetArrayRead(delassus->scale, &scale));
-  for (int r = 0; r < rows->count; r++) {
-    Scale(scale[r], rows->pair[r].n, delassus->scaled[r].n);
-    for (int side = 0; side < 2; side++) Scale(scale[r], rows->pair[r].torque[side], delassus->scaled[r].torque[side]);
-  }
+  ForChunks(rows->count, ChunkCount(rows->count, GRAIN_ARITHMETIC), ScaleChunk,
+            &(Scaling){rows->pair, scale, delassus->scaled});
   delassus->scaled[rows->count] = (PairRow){0};
   PetscCall(VecRestoreArrayRead(delassus->scale, &scale));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -29,14 +29,14 @@ double NoteClosing(Finder *finder, const Pair *pair)
   const Bodies *bodies = finder->bodies;
   const Solid  *solid = &bodies->body[pair->i].solid;
   const double *own = bodies->motion[pair->i];
-  double        d[3], closing = bodies->swing[pair->i];
+  double        d[3], closing = bodies->progression[pair->i].swing;
 
   if (pair->j < 0)
     closing +=
         Norm(own) + WallTravel(WallOf(bodies, pair->j), solid->x, SolidOuterRadius(solid) + solid->stretch + Norm(own));
   else {
     AddScaled(bodies->motion[pair->j], -1, own, d);
-    closing += Norm(d) + bodies->swing[pair->j];
+    closing += Norm(d) + bodies->progression[pair->j].swing;
   }
   const double radius = SmallerRadius(bodies, pair);
 

@@ -79,8 +79,7 @@ static PetscErrorCode OpposeSlip(Friction *friction, Rows *rows, Grip *grip)
     if (rows->force[facets[f].row] > 0 && own > likeness) likeness = own, nearest = facets[f].row;
   }
   PetscCall(FrictionAppendFacet(friction, rows, grip, direction, 0));
-  if (nearest >= 0)
-    ListAppend(&rows->handovers, &(Handover){nearest, rows->count - 1, grip->violation}, sizeof(Handover));
+  if (nearest >= 0) rows->handover[rows->count - 1] = (Handover){nearest, grip->violation};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

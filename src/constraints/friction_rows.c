@@ -32,8 +32,7 @@ static PetscErrorCode AppendCone(const Friction *friction, Rows *rows, const Gri
   }
   rows->friction[r] = grip->coefficient;
   rows->coulomb[r] = friction->in_tao && !friction->relaxed;
-  if (start->earlier)
-    ListAppend(&rows->handovers, &(Handover){start->earlier->link.row, r, start->depth}, sizeof(Handover));
+  if (start->earlier) rows->handover[r] = (Handover){start->earlier->link.row, start->depth};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -124,7 +123,7 @@ static PetscErrorCode AppendContinued(Friction *friction, Rows *rows, Grip *grip
       direction[k] = friction->model == RELCP_FRICTION_RECURSIVE ? Dot(world, grip->row[k + 1].n) : old.direction[k];
     Normalize(direction);
     PetscCall(FrictionAppendFacet(friction, rows, grip, direction, 0));
-    ListAppend(&rows->handovers, &(Handover){old.row, rows->count - 1, start->depth}, sizeof(Handover));
+    rows->handover[rows->count - 1] = (Handover){old.row, start->depth};
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -13,11 +13,6 @@ static size_t MemorySize(const Pairs *pairs)
   return pairs->with_tractions ? sizeof(Memory) : offsetof(Memory, traction);
 }
 
-static int CompareKeys(const void *left, const void *right)
-{
-  return memcmp(left, right, sizeof(PairKey));
-}
-
 PairKey PairKeyOf(const Bodies *bodies, const Pair *pair)
 {
   return (PairKey){{bodies->body[pair->i].id, pair->j >= 0 ? bodies->body[pair->j].id : 0},
@@ -26,19 +21,49 @@ PairKey PairKeyOf(const Bodies *bodies, const Pair *pair)
                    {pair->part[0], pair->part[1]}};
 }
 
-PetscErrorCode PairKeysSort(List *keyed, size_t size)
+static int FirstSlot(const PairKey *key, const List *index)
 {
+  const uint64_t rest = (uint64_t)key->id[1] + ((uint64_t)(key->wall + 1024 * key->part[0] + key->part[1]) << 40);
+
+  return (int)(((uint64_t)key->id[0] * 0x9e3779b97f4a7c15ULL + rest) * 0xc2b2ae3d27d4eb4fULL >> 32) &
+         (index->count - 1);
+}
+
+static const PairKey *KeyAt(const List *keyed, size_t size, int k)
+{
+  return (const PairKey *)((const char *)keyed->items + size * (size_t)k);
+}
+
+PetscErrorCode PairKeysIndex(const List *keyed, size_t size, List *index)
+{
+  int count = 1;
+
   PetscFunctionBegin;
   PetscCall(ListCheck(keyed));
-  if (keyed->count) qsort(keyed->items, (size_t)keyed->count, size, CompareKeys);
+  while (count / 2 < keyed->count) count *= 2;
+  ListResize(index, keyed->count ? count : 0, sizeof(int));
+  PetscCall(ListCheck(index));
+  int *slots = index->items;
+
+  for (int s = 0; s < index->count; s++) slots[s] = -1;
+  for (int k = 0; k < keyed->count; k++) {
+    int s = FirstSlot(KeyAt(keyed, size, k), index);
+
+    while (slots[s] >= 0) s = (s + 1) & (count - 1);
+    slots[s] = k;
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-const void *PairKeysFind(const List *keyed, size_t size, const Bodies *bodies, const Pair *pair)
+const void *PairKeysFind(const List *keyed, size_t size, const List *index, const Bodies *bodies, const Pair *pair)
 {
+  if (!keyed->count || !index->count) return NULL;
   const PairKey key = PairKeyOf(bodies, pair);
+  const int    *slots = index->items;
 
-  return keyed->count ? bsearch(&key, keyed->items, (size_t)keyed->count, size, CompareKeys) : NULL;
+  for (int s = FirstSlot(&key, index); slots[s] >= 0; s = (s + 1) & (index->count - 1))
+    if (!memcmp(KeyAt(keyed, size, slots[s]), &key, sizeof(key))) return KeyAt(keyed, size, slots[s]);
+  return NULL;
 }
 
 PetscErrorCode PairsRemember(Pairs *pairs, const Bodies *bodies)
@@ -55,7 +80,7 @@ PetscErrorCode PairsRemember(Pairs *pairs, const Bodies *bodies)
     ListAppend(&pairs->memories, &memory, MemorySize(pairs));
   }
   PetscCall(ListCheck(&pairs->memories));
-  pairs->memories_sorted = false;
+  pairs->memory_index.count = 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -72,8 +97,7 @@ static PetscErrorCode SendMemories(Pairs *pairs, const Bodies *bodies, const int
   PetscCall(SwarmSortedIds(bodies->swarm, &id_count, &ids));
   PetscCall(PetscMalloc1(memories->count + 1, &destinations));
   for (int k = 0; k < memories->count; k++) {
-    const PlacedId *holder =
-        FindId(id_count, ids, ((const PairKey *)((char *)memories->items + size * (size_t)k))->id[0]);
+    const PlacedId *holder = FindId(id_count, ids, KeyAt(memories, size, k)->id[0]);
 
     destinations[k] = holder ? ranks[holder->place] : rank;
   }
@@ -93,15 +117,13 @@ PetscErrorCode PairsForwardMemories(Pairs *pairs, const Bodies *bodies, const in
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_size(bodies->comm, &size));
   if (size > 1) PetscCall(SendMemories(pairs, bodies, ranks));
-  PetscCall(PairKeysSort(&pairs->memories, MemorySize(pairs)));
-  pairs->memories_sorted = true;
+  PetscCall(PairKeysIndex(&pairs->memories, MemorySize(pairs), &pairs->memory_index));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 void PairRecall(Pairs *pairs, const Bodies *bodies, Pair *pair)
 {
-  const Memory *memory =
-      pairs->memories_sorted ? PairKeysFind(&pairs->memories, MemorySize(pairs), bodies, pair) : NULL;
+  const Memory *memory = PairKeysFind(&pairs->memories, MemorySize(pairs), &pairs->memory_index, bodies, pair);
 
   if (!memory) return;
   memcpy(pair->force, memory->force, sizeof(pair->force));

@@ -30,11 +30,31 @@ static double Need(const Body *body, const double *motions, int i)
   return motions ? Max(body->pace, SolidTravel(&body->solid, motions + (size_t)MOTION * i)) : body->pace;
 }
 
+typedef struct {
+  const Pairs  *pairs;
+  const Bodies *bodies;
+  const double *motions;
+  double        margin;
+  bool          exceeded[MAX_CHUNKS];
+} SkinCheck;
+
+static void CheckSkins(Chunk chunk, void *context)
+{
+  SkinCheck  *c = context;
+  const Body *body = c->bodies->body;
+  int         i = chunk.begin;
+
+  while (i < chunk.end && Drift(c->pairs, c->bodies, i) + c->margin * Need(&body[i], c->motions, i) <= body[i].skin)
+    i++;
+  c->exceeded[chunk.index] = i < chunk.end;
+}
+
 static bool Exceeded(const Pairs *pairs, const Bodies *bodies, const double *motions, double margin)
 {
-  for (int i = 0; pairs->built && i < bodies->owned; i++)
-    if (!(Drift(pairs, bodies, i) + margin * Need(&bodies->body[i], motions, i) <= bodies->body[i].skin)) return true;
-  return !pairs->built;
+  SkinCheck check = {pairs, bodies, motions, margin, {!pairs->built}};
+
+  if (pairs->built) ForChunks(bodies->owned, ChunkCount(bodies->owned, 2 * GRAIN_GEOMETRY), CheckSkins, &check);
+  return memchr(check.exceeded, true, sizeof(check.exceeded));
 }
 
 /* An extended list is out of order and longer than it need be, so it is not kept either. */
@@ -127,7 +147,7 @@ static void FindWalls(const Bodies *bodies, List *found)
 /* Appends the new pairs in the order of their first body, which keeps the kernels' accesses local. */
 static PetscErrorCode Merge(Pairs *pairs, const Bodies *bodies, const List found[MAX_CHUNKS])
 {
-  List         existing = {0};
+  List         existing = {0}, index = {0};
   const Pair **sorted;
   int         *next, count = 0;
 
@@ -137,7 +157,7 @@ static PetscErrorCode Merge(Pairs *pairs, const Bodies *bodies, const List found
 
     ListAppend(&existing, &key, sizeof(key));
   }
-  PetscCall(PairKeysSort(&existing, sizeof(PairKey)));
+  PetscCall(PairKeysIndex(&existing, sizeof(PairKey), &index));
   for (int c = 0; c < MAX_CHUNKS; c++) {
     PetscCall(ListCheck(&found[c]));
     count += found[c].count;
@@ -152,12 +172,13 @@ static PetscErrorCode Merge(Pairs *pairs, const Bodies *bodies, const List found
   for (int p = 0; p < count; p++) {
     Pair pair = *sorted[p];
 
-    if (PairKeysFind(&existing, sizeof(PairKey), bodies, &pair)) continue;
+    if (PairKeysFind(&existing, sizeof(PairKey), &index, bodies, &pair)) continue;
     PairRecall(pairs, bodies, &pair);
     ListAppend(&pairs->list, &pair, sizeof(pair));
   }
   pairs->memories.count = 0;
   ListFree(&existing);
+  ListFree(&index);
   PetscCall(PetscFree2(sorted, next));
   PetscCall(ListCheck(&pairs->list));
   PetscCall(ListCheck(&pairs->tractions));
@@ -236,6 +257,7 @@ PetscErrorCode PairsDestroy(Pairs *pairs)
   PetscFunctionBegin;
   ListFree(&pairs->list);
   ListFree(&pairs->memories);
+  ListFree(&pairs->memory_index);
   ListFree(&pairs->tractions);
   PetscCall(PetscFree(pairs->anchors));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -2,7 +2,7 @@
 
 void RowsClear(Rows *rows, PetscInt unknowns)
 {
-  rows->count = rows->entries.count = rows->handovers.count = 0;
+  rows->count = rows->entries.count = rows->handed = 0;
   rows->unknowns = unknowns;
   rows->changed = false;
   rows->epoch++;
@@ -20,8 +20,9 @@ PetscErrorCode RowsDestroy(Rows *rows)
   PetscCall(PetscFree(rows->coulomb));
   PetscCall(PetscFree(rows->kind));
   PetscCall(PetscFree(rows->twin));
+  PetscCall(PetscFree(rows->handover));
   ListFree(&rows->entries);
-  ListFree(&rows->handovers);
+
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -37,8 +38,24 @@ static PetscErrorCode Reserve(Rows *rows, int capacity)
   PetscCall(Resize(&rows->coulomb, sizeof(bool), rows->count, capacity));
   PetscCall(Resize(&rows->kind, sizeof(ReLCPBlockKind), rows->count, capacity));
   PetscCall(Resize(&rows->twin, sizeof(int), rows->count, capacity));
+  PetscCall(Resize(&rows->handover, sizeof(Handover), rows->count, capacity));
   rows->capacity = capacity;
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void ClearChunk(Chunk chunk, void *context)
+{
+  const Rows rows = *(const Rows *)context;
+
+  for (int r = rows.count + chunk.begin; r < rows.count + chunk.end; r++) {
+    rows.pair[r] = (PairRow){0};
+    rows.link[r] = (Link){r, -1, -1};
+    rows.offset[r] = rows.force[r] = rows.compliance[r] = 0;
+    rows.friction[r] = -1;
+    rows.coulomb[r] = false;
+    rows.kind[r] = RELCP_BLOCK_UNILATERAL;
+    rows.twin[r] = rows.handover[r].from = -1;
+  }
 }
 
 PetscErrorCode RowsGrow(Rows *rows, int count, int *first)
@@ -47,15 +64,7 @@ PetscErrorCode RowsGrow(Rows *rows, int count, int *first)
 
   PetscFunctionBegin;
   if (total > rows->capacity || !rows->pair) PetscCall(Reserve(rows, total + total / 4 + 16));
-  for (int r = rows->count; r < total; r++) {
-    rows->pair[r] = (PairRow){0};
-    rows->link[r] = (Link){r, -1, -1};
-    rows->offset[r] = rows->force[r] = rows->compliance[r] = 0;
-    rows->friction[r] = -1;
-    rows->coulomb[r] = false;
-    rows->kind[r] = RELCP_BLOCK_UNILATERAL;
-    rows->twin[r] = -1;
-  }
+  ForChunks(count, ChunkCount(count, GRAIN_ARITHMETIC), ClearChunk, rows);
   rows->pair[total] = (PairRow){0};
   *first = rows->count;
   rows->count = total;

@@ -1,9 +1,9 @@
 /* apgd on a Hessian that takes the steps itself. Ranks agree on the momentum only every few steps. The residual is
-   measured in full precision when the estimate suggests that it is under -tao_gatol, and at growing intervals besides.
+   measured in full precision when the estimate suggests that it is under -tao_gatol, and at intervals besides.
  */
 #include <relcp/private/descender.h>
 
-enum { STEPS_PER_TALLY = 4, LEAST_INTERVAL = 64, MOST_INTERVAL = 256 };
+enum { STEPS_PER_TALLY = 4, INTERVAL = 256 };
 
 typedef struct {
   Descender *descender;
@@ -15,9 +15,8 @@ static PetscErrorCode StepSome(Tao tao, Descent *d)
 {
   /* An estimate that was too hopeful is trusted less. */
   const double   doubt = d->estimate > 0 && d->estimate <= tao->gatol ? Min(tao->residual / d->estimate, 2) : 1;
-  const PetscInt due =
-      PetscMin(tao->niter + PetscMin(PetscMax(tao->niter, LEAST_INTERVAL), MOST_INTERVAL), tao->max_it);
-  Totals totals;
+  const PetscInt due = PetscMin(tao->niter + INTERVAL, tao->max_it);
+  Totals         totals;
 
   PetscFunctionBegin;
   do {

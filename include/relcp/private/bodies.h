@@ -57,6 +57,11 @@ typedef struct {
   double     skin;         /* how far it may advance before the pair list has to grow */
 } Body;
 
+/* Bounds on how far a body's surface advances in its trial motion: by its turn and its growth; and in all. */
+typedef struct {
+  double swing, total;
+} Progression;
+
 typedef struct {
   PetscInt64 low, high;
 } IdPair;
@@ -72,23 +77,23 @@ static inline int CompareIdPairs(const void *left, const void *right)
 }
 
 typedef struct {
-  MPI_Comm   comm;
-  DM         swarm;
-  UserFields user;
-  Box        box;
-  List       walls;  /* Wall */
-  List       exempt; /* the IdPairs that do not collide, sorted */
-  PetscBool  planar;
-  int        proxies; /* spheres for each body, or 0 for the true surfaces */
-  PetscInt   seed;
-  PetscInt64 last_id; /* the largest that there has been */
-  Partition  partition;
-  double     stride; /* the mean distance between consecutive own bodies after they were last sorted */
-  Halo       halo;
-  int        owned, total, capacity; /* total counts ghosts too */
-  Body      *body;
-  Solid     *trial; /* each body after its motion */
-  double    *swing; /* SolidSwing() of that motion */
+  MPI_Comm     comm;
+  DM           swarm;
+  UserFields   user;
+  Box          box;
+  List         walls;  /* Wall */
+  List         exempt; /* the IdPairs that do not collide, sorted */
+  PetscBool    planar;
+  int          proxies; /* spheres for each body, or 0 for the true surfaces */
+  PetscInt     seed;
+  PetscInt64   last_id; /* the largest that there has been */
+  Partition    partition;
+  double       stride; /* the mean distance between consecutive own bodies after they were last sorted */
+  Halo         halo;
+  int          owned, total, capacity; /* total counts ghosts too */
+  Body        *body;
+  Solid       *trial; /* each body after its motion */
+  Progression *progression;
   double (*motion)[MOTION];
 } Bodies;
 

@@ -38,11 +38,12 @@ typedef struct {
 } Anchor;
 
 typedef struct {
-  List    list;      /* Pair */
-  List    tractions; /* Traction */
-  List    memories;  /* what the pairs of the last list carried */
+  List    list;         /* Pair */
+  List    tractions;    /* Traction */
+  List    memories;     /* what the pairs of the last list carried */
+  List    memory_index; /* of those; empty until they are on their ranks */
   Anchor *anchors;
-  bool    built, extended, with_tractions, memories_sorted;
+  bool    built, extended, with_tractions;
 } Pairs;
 
 /* Whether any own body is about to leave its skin, judged by its last pace. */
@@ -56,10 +57,10 @@ PetscErrorCode PairsRetire(Pairs *pairs, Bodies *bodies, const int ranks[]);
 PetscErrorCode PairsForwardMemories(Pairs *pairs, const Bodies *bodies, const int ranks[]);
 void           PairRecall(Pairs *pairs, const Bodies *bodies, Pair *pair);
 
-/* For lists whose items have the given size and start with a PairKey. */
+/* A hash table for a list whose items have the given size and start with a PairKey. An empty one finds nothing. */
 PairKey        PairKeyOf(const Bodies *bodies, const Pair *pair);
-PetscErrorCode PairKeysSort(List *keyed, size_t size);
-const void    *PairKeysFind(const List *keyed, size_t size, const Bodies *bodies, const Pair *pair);
+PetscErrorCode PairKeysIndex(const List *keyed, size_t size, List *index);
+const void    *PairKeysFind(const List *keyed, size_t size, const List *index, const Bodies *bodies, const Pair *pair);
 
 /* Builds or extends the list and the ghosts until they hold every pair that can touch within the bodies' paces and
    the given motion, which is optional. Existing pairs and ghosts keep their indices. Sets `too_fast` on all ranks,
@@ -132,6 +133,7 @@ typedef struct {
   bool   stressed_growth;
   bool   friction;
   bool   unstabilised; /* leave existing overlaps as they are */
+  bool   adaptive;     /* the survey must have the relative motion of all pairs */
   double dt;
   double tolerance;
   double relaxation; /* the share of an existing overlap that this step removes */
@@ -141,8 +143,9 @@ typedef struct {
   Bodies      *bodies;
   Pairs        pairs;
   ContactRules rules;
-  List         rows;  /* ContactRow */
-  List         blows; /* Blow */
+  List         rows;    /* ContactRow */
+  List         blows;   /* Blow */
+  List         scratch; /* for the report */
   List         findings[MAX_CHUNKS];
   Survey       survey;
   Friction     friction;

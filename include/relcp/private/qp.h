@@ -67,6 +67,7 @@ typedef struct {
   Vec         forces, gaps, push; /* unscaled; push = D forces */
   Vec         x, lower, upper, linear, scale, diagonal, shift, weight, cones, coulomb, gradient, candidate, best;
   Vec         anchor, anchor_gradient; /* the objective counts from here, which keeps its digits for line searches */
+  bool        anchored;                /* the first point of a run sets it */
   double      unit;
   /* For the callbacks of the solve in progress. */
   const QpProblem *problem;
@@ -100,6 +101,17 @@ bool QpLadderMove(Qp *qp, TaoConvergedReason reason);
 
 /* Creates a Tao of that type from the options, without a problem. */
 PetscErrorCode QpCreateTao(Qp *qp, TaoType type, PetscInt64 rows, Tao *tao);
+
+/* qp->gaps = offset + D'u + C forces + the gradient of the objective terms */
+PetscErrorCode QpMeasureGaps(Qp *qp, Vec motion, bool with_objectives);
+
+/* Gives A a unit diagonal. A row that nothing can move gets a scale of zero, and stands apart with no force. */
+PetscErrorCode QpChooseScales(Qp *qp);
+
+enum { LARGEST_VIOLATION, LARGEST_SCALED, ANY_CONE, ANY_COULOMB, ANY_NOT_FINITE, SURVEYED };
+
+/* Chooses the unit, and sets x from the rows' forces and the linear term from the gaps of the free motion. */
+PetscErrorCode QpScaleVectors(Qp *qp, double survey[SURVEYED]);
 
 /* Runs the Tao on the scaled problem. The solution is in qp->x. */
 PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unbounded, bool *out_of_iterations);

@@ -11,9 +11,9 @@ typedef struct {
   double   value;
 } RowEntry;
 
-/* A new pair row that nearly repeats an old one between the same bodies, and is violated by `depth`. */
+/* The old row between the same bodies that a new pair row nearly repeats, or -1; and the new one's violation. */
 typedef struct {
-  int    from, to;
+  int    from;
   double depth;
 } Handover;
 
@@ -26,12 +26,13 @@ typedef struct {
   double         *friction; /* of the first row of a cone; negative elsewhere */
   bool           *coulomb;  /* the Tao adds Coulomb's term to the cone that starts here */
   ReLCPBlockKind *kind;
-  int            *twin;      /* the row that it last had a handover with, and that has had none since; or -1 */
-  List            entries;   /* RowEntry, in the order of the rows */
-  List            handovers; /* waiting for the next solve */
-  PetscInt        unknowns;  /* over all ranks */
-  bool            changed;   /* since the last solve */
-  int             epoch;     /* counts the clearings */
+  int            *twin;    /* the row that it last had a handover with, and that has had none since; or -1 */
+  List            entries; /* RowEntry, in the order of the rows */
+  Handover       *handover;
+  int             handed;   /* the rows from here on wait for theirs */
+  PetscInt        unknowns; /* over all ranks */
+  bool            changed;  /* since the last solve */
+  int             epoch;    /* counts the clearings */
 } Rows;
 
 void           RowsClear(Rows *rows, PetscInt unknowns);
@@ -39,6 +40,12 @@ PetscErrorCode RowsDestroy(Rows *rows);
 
 /* Appends unilateral rows with zero columns, offsets and forces. */
 PetscErrorCode RowsGrow(Rows *rows, int count, int *first);
+
+/* How far a gap is from allowing zero force. */
+static inline double RowViolation(const Rows *rows, int r, double gap)
+{
+  return rows->kind[r] == RELCP_BLOCK_UNILATERAL || rows->friction[r] >= 0 ? Max(-gap, 0) : fabs(gap);
+}
 
 struct _n_ReLCPSource {
   ReLCPSource       next;

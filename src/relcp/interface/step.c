@@ -57,6 +57,7 @@ static PetscErrorCode Prepare(ReLCP lcp, bool new_step, double *overlap)
                                        .unstabilised = lcp->unstabilised,
                                        .dt = lcp->dt,
                                        .tolerance = lcp->tolerance,
+                                       .adaptive = lcp->adapt.on,
                                        .relaxation = lcp->relaxation};
   PetscCall(ContactsFindFirst(&lcp->contacts));
   lcp->joints.rules = (JointRules){.warm = lcp->warm,

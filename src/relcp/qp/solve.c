@@ -1,4 +1,4 @@
-/* From rows to a scaled QP and back. */
+/* A solve of the rows: its Vecs, its runs of the Tao, and the check of what comes back. */
 #include <relcp/private/qp.h>
 
 static PetscErrorCode ForEachRowVec(Qp *qp, PetscErrorCode (*act)(Qp *, Vec *))
@@ -81,110 +81,6 @@ PetscErrorCode QpAddObjectives(Qp *qp, double *value, Vec gaps)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* qp->gaps = offset + D'u + C forces + the gradient of the objective terms */
-static PetscErrorCode MeasureGaps(Qp *qp, Vec motion, bool with_objectives)
-{
-  const Rows   *rows = &qp->jacobian.rows;
-  const double *forces;
-  double       *gaps, value = 0;
-
-  PetscFunctionBegin;
-  PetscCall(MatMultTranspose(qp->jacobian.D, motion, qp->gaps));
-  PetscCall(VecGetArray(qp->gaps, &gaps));
-  PetscCall(VecGetArrayRead(qp->forces, &forces));
-  for (int r = 0; r < rows->count; r++) gaps[r] += rows->offset[r] + rows->compliance[r] * forces[r];
-  PetscCall(VecRestoreArrayRead(qp->forces, &forces));
-  PetscCall(VecRestoreArray(qp->gaps, &gaps));
-  if (with_objectives) PetscCall(QpAddObjectives(qp, &value, qp->gaps));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* How far a gap is from allowing zero force. */
-static double Violation(const Rows *rows, int r, double gap)
-{
-  return rows->kind[r] == RELCP_BLOCK_UNILATERAL || rows->friction[r] >= 0 ? Max(-gap, 0) : fabs(gap);
-}
-
-/* Gives A a unit diagonal. A row that nothing can move gets a scale of zero, and stands apart with no force. */
-static PetscErrorCode ChooseScales(Qp *qp)
-{
-  Rows   *rows = &qp->jacobian.rows;
-  double *diagonal, *scale, *shift, *cones, *coulomb;
-
-  PetscFunctionBegin;
-  PetscCall(JacobianDiagonal(&qp->jacobian, qp->problem->W, qp->diagonal));
-  Vec      vecs[] = {qp->diagonal, qp->scale, qp->shift, qp->cones, qp->coulomb};
-  double **arrays[] = {&diagonal, &scale, &shift, &cones, &coulomb};
-
-  for (int k = 0; k < 5; k++) PetscCall(VecGetArray(vecs[k], arrays[k]));
-  for (int r = 0, size; r < rows->count; r += size) {
-    double largest[2] = {0};
-
-    /* The last two rows of a cone share one scale, or it would not stay round. */
-    size = rows->friction[r] >= 0 ? 3 : 1;
-    for (int k = r; k < r + size; k++) {
-      rows->compliance[k] += qp->problem->softness * diagonal[k];
-      largest[k > r] = Max(largest[k > r], diagonal[k] + rows->compliance[k]);
-    }
-    for (int k = r; k < r + size; k++) {
-      const double own = largest[k > r] > 0 ? largest[k > r] : largest[k == r];
-
-      scale[k] = own > 0 ? 1 / sqrt(own) : 0;
-      diagonal[k] *= scale[k] * scale[k];
-      shift[k] = own > 0 ? rows->compliance[k] / own : 1;
-      cones[k] = rows->friction[k];
-      coulomb[k] = rows->coulomb[k];
-    }
-    if (size == 3 && scale[r] > 0) cones[r] *= scale[r] / scale[r + 1];
-  }
-  for (int k = 0; k < 5; k++) PetscCall(VecRestoreArray(vecs[k], arrays[k]));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-enum { LARGEST_VIOLATION, LARGEST_SCALED, ANY_CONE, ANY_COULOMB, ANY_NOT_FINITE, SURVEYED };
-
-/* Chooses the unit, and sets x from the rows' forces and the linear term from the gaps of the free motion. */
-static PetscErrorCode ScaleVectors(Qp *qp, double survey[SURVEYED])
-{
-  const Rows *rows = &qp->jacobian.rows;
-  double     *gaps, *scale, *linear, *x, *weight, squares = 0;
-
-  PetscFunctionBegin;
-  PetscCall(VecSet(qp->forces, 0));
-  PetscCall(MeasureGaps(qp, qp->problem->free_motion, false));
-  PetscCall(VecCopy(qp->gaps, qp->linear));
-  if (qp->has_objective) PetscCall(QpAddObjectives(qp, &(double){0}, qp->gaps));
-  Vec      vecs[] = {qp->gaps, qp->scale, qp->linear, qp->x, qp->weight};
-  double **arrays[] = {&gaps, &scale, &linear, &x, &weight};
-
-  for (int k = 0; k < 5; k++) PetscCall(VecGetArray(vecs[k], arrays[k]));
-  PetscCall(PetscArrayzero(survey, SURVEYED));
-  for (int r = 0; r < rows->count; r++) {
-    const double violation = scale[r] > 0 ? Violation(rows, r, gaps[r]) : 0;
-
-    x[r] = scale[r] > 0 ? rows->force[r] / scale[r] : 0;
-    survey[LARGEST_VIOLATION] = Max(survey[LARGEST_VIOLATION], violation);
-    survey[LARGEST_SCALED] = Max(survey[LARGEST_SCALED], Max(violation * scale[r], fabs(x[r])));
-    survey[ANY_CONE] += rows->friction[r] >= 0;
-    survey[ANY_COULOMB] += rows->coulomb[r];
-    survey[ANY_NOT_FINITE] += !isfinite(gaps[r] + scale[r]);
-    squares += violation * violation * scale[r] * scale[r];
-  }
-  PetscCall(Reduce(qp->jacobian.comm, MPI_MAX, SURVEYED, survey));
-  PetscCall(Reduce(qp->jacobian.comm, MPI_SUM, 1, &squares));
-  qp->unit = survey[LARGEST_SCALED] > 0 ? survey[LARGEST_SCALED] : 1;
-  qp->violation_norm = sqrt(squares) / qp->unit;
-  qp->has_cones = survey[ANY_CONE] > 0;
-  qp->has_coulomb = survey[ANY_COULOMB] > 0;
-  for (int r = 0; r < rows->count; r++) {
-    x[r] /= qp->unit;
-    linear[r] = scale[r] > 0 ? linear[r] * scale[r] / qp->unit : rows->kind[r] == RELCP_BLOCK_UNILATERAL;
-    weight[r] = scale[r] > 0 ? qp->unit / scale[r] : 0;
-  }
-  for (int k = 0; k < 5; k++) PetscCall(VecRestoreArray(vecs[k], arrays[k]));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* Computes the motion from x, and then the gaps from that motion: the Tao's word is not taken for them. */
 static PetscErrorCode Recover(Qp *qp, QpResult *result)
 {
@@ -201,7 +97,7 @@ static PetscErrorCode Recover(Qp *qp, QpResult *result)
   PetscCall(MatMult(qp->jacobian.D, qp->forces, qp->push));
   PetscCall(MatMult(problem->W, qp->push, problem->motion));
   PetscCall(VecAXPY(problem->motion, 1, problem->free_motion));
-  PetscCall(MeasureGaps(qp, problem->motion, qp->has_objective));
+  PetscCall(QpMeasureGaps(qp, problem->motion, qp->has_objective));
   PetscCall(VecPointwiseMult(qp->gradient, qp->scale, qp->gaps));
   PetscCall(VecScale(qp->gradient, 1 / qp->unit));
   PetscCall(QpLocalResidual(qp, qp->x, qp->gradient, &worst.residual, &result->worst_row));
@@ -210,7 +106,7 @@ static PetscErrorCode Recover(Qp *qp, QpResult *result)
   PetscCall(VecGetArrayRead(qp->scale, &scale));
   for (int r = 0; r < rows->count; r++) {
     rows->force[r] = forces[r];
-    if (scale[r] == 0 && Violation(rows, r, gaps[r]) > problem->stuck_accuracy)
+    if (scale[r] == 0 && RowViolation(rows, r, gaps[r]) > problem->stuck_accuracy)
       worst.residual = DBL_MAX, result->worst_row = r;
   }
   PetscCall(VecRestoreArrayRead(qp->scale, &scale));
@@ -235,7 +131,7 @@ static PetscErrorCode Round(Qp *qp, QpResult *result, bool *out_of_iterations)
   bool         infeasible = false;
 
   PetscFunctionBegin;
-  PetscCall(ScaleVectors(qp, survey));
+  PetscCall(QpScaleVectors(qp, survey));
   if (survey[ANY_NOT_FINITE] > 0) {
     result->outcome = QP_NOT_FINITE;
     PetscFunctionReturn(PETSC_SUCCESS);
@@ -271,7 +167,7 @@ PetscErrorCode QpSolve(Qp *qp, const QpProblem *problem, QpResult *result)
   *result = (QpResult){.outcome = QP_SOLVED, .rows = size};
   if (size) {
     PetscCall(JacobianHandOver(&qp->jacobian, problem->W));
-    PetscCall(ChooseScales(qp));
+    PetscCall(QpChooseScales(qp));
     PetscCall(
         DelassusUpdate(&qp->hessian, &qp->jacobian, problem->W, qp->scale, qp->diagonal, qp->shift, qp->assembled));
   } else PetscCall(VecCopy(problem->free_motion, problem->motion));

@@ -62,6 +62,14 @@ static PetscErrorCode Quadratic(Qp *qp, Vec x, double *value, Vec gradient)
 
   PetscFunctionBegin;
   PetscCall(MatMult(qp->hessian.A, x, gradient));
+  if (!qp->anchored) {
+    PetscCall(VecAXPY(gradient, 1, qp->linear));
+    PetscCall(VecCopy(x, qp->anchor));
+    PetscCall(VecCopy(gradient, qp->anchor_gradient));
+    qp->anchored = true;
+    *value = 0;
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
   for (int k = 0; k < 4; k++) PetscCall(VecGetArrayRead(vecs[k], arrays[k]));
   PetscCall(VecGetArray(gradient, &c.gradient));
   ForChunks(count, chunks, CompleteChunk, &c);
@@ -302,9 +310,7 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   TaoConvergedReason reason = TAO_CONTINUE_ITERATING;
 
   PetscFunctionBegin;
-  PetscCall(VecCopy(qp->x, qp->anchor));
-  PetscCall(MatMult(qp->hessian.A, qp->x, qp->anchor_gradient));
-  PetscCall(VecAXPY(qp->anchor_gradient, 1, qp->linear));
+  qp->anchored = false;
   qp->best_residual = INFINITY;
   qp->hessian.resolution = qp->target;
   *iterations = 0;
