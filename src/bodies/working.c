@@ -79,16 +79,15 @@ PetscErrorCode BodiesLoad(Bodies *bodies, BodiesChange *change)
     body->material = (int)fields.material[i];
     for (int k = 0; k < 3; k++) body->image[k] = (int)fields.image[i][k];
   }
+  bodies->fields = fields;
   PetscCall(FieldsRestore(bodies->swarm, &fields));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode BodiesStore(Bodies *bodies)
+void BodiesStore(Bodies *bodies)
 {
-  Fields fields;
+  const Fields fields = bodies->fields;
 
-  PetscFunctionBegin;
-  PetscCall(FieldsGet(bodies->swarm, &fields));
   for (int i = 0; i < bodies->owned; i++) {
     Body *body = &bodies->body[i];
 
@@ -104,8 +103,6 @@ PetscErrorCode BodiesStore(Bodies *bodies)
     Copy(body->solid.x, fields.x[i]);
     memcpy(fields.q[i], body->solid.q, sizeof(body->solid.q));
   }
-  PetscCall(FieldsRestore(bodies->swarm, &fields));
-  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static void MoveChunk(Chunk chunk, void *context)

@@ -21,7 +21,6 @@ typedef struct {
   double (*forces)[3];     /* of each contact, on its second body */
   double (*moments)[9];    /* arm (x) force, for each body */
   double (*loads)[MOTION]; /* for each body, after those for the walls in reverse order */
-  Fields fields;
   double virial[MAX_CHUNKS], loaded[MAX_CHUNKS];
 } Sums;
 
@@ -127,14 +126,15 @@ static void PairChunk(Chunk chunk, void *context)
 
 static void StoreChunk(Chunk chunk, void *context)
 {
-  const Sums *sums = context;
+  const Sums   *sums = context;
+  const Fields *fields = &sums->contacts->bodies->fields;
 
   for (int i = chunk.begin; i < chunk.end; i++) {
     const double per_volume = 1 / SolidVolume(&sums->contacts->bodies->body[i].solid);
 
-    Copy(sums->loads[i], sums->fields.contact_force[i]);
-    Copy(sums->loads[i] + 3, sums->fields.contact_torque[i]);
-    for (int e = 0; e < 9; e++) sums->fields.stress[i][e] = sums->moments[i][e] * per_volume;
+    Copy(sums->loads[i], fields->contact_force[i]);
+    Copy(sums->loads[i] + 3, fields->contact_torque[i]);
+    for (int e = 0; e < 9; e++) fields->stress[i][e] = sums->moments[i][e] * per_volume;
   }
 }
 
@@ -146,9 +146,7 @@ static PetscErrorCode StoreSums(const Bodies *bodies, Sums *sums)
   PetscCall(Reduce(bodies->comm, MPI_SUM, MOTION * bodies->walls.count, sums->loads[-bodies->walls.count]));
   for (int j = -1; j >= -bodies->walls.count; j--)
     memcpy(WallOf(bodies, j)->load, sums->loads[j], sizeof(double[MOTION]));
-  PetscCall(FieldsGet(bodies->swarm, &sums->fields));
   ForChunks(bodies->owned, ChunkCount(bodies->owned, GRAIN_ARITHMETIC), StoreChunk, sums);
-  PetscCall(FieldsRestore(bodies->swarm, &sums->fields));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -117,6 +117,18 @@ static PetscErrorCode Assemble(Delassus *delassus, Vec scale, Vec shift)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Composing may allocate, even if nothing changes. */
+static PetscErrorCode Offer(Mat A, const char *name, bool offered, MatOperationFn function)
+{
+  MatOperationFn present = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQueryFunction((PetscObject)A, name, &present));
+  if (offered != (present != NULL))
+    PetscCall(PetscObjectComposeFunction((PetscObject)A, name, offered ? function : NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec scale, Vec diagonal, Vec shift,
                               bool assembled)
 {
@@ -141,12 +153,10 @@ PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec 
   if (J->bodies && !J->sparse) PetscCall(MobilityGetBlocks(W, &delassus->blocks));
   if (delassus->blocks) PetscCall(ScalePairRows(delassus));
   else if (!delassus->push) PetscCall(MatCreateVecs(W, &delassus->push, &delassus->motion));
-  PetscCall(PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_SWEEPER,
-                                       delassus->blocks ? DelassusCreateSweeper : NULL));
-  PetscCall(PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_SHIFTED,
-                                       delassus->blocks ? DelassusCreateShifted : NULL));
-  PetscCall(PetscObjectComposeFunction((PetscObject)delassus->A, MAT_CREATE_DESCENDER,
-                                       DelassusIsPacked(delassus, rows) ? DelassusCreateDescender : NULL));
+  PetscCall(Offer(delassus->A, MAT_CREATE_SWEEPER, delassus->blocks, (MatOperationFn)DelassusCreateSweeper));
+  PetscCall(Offer(delassus->A, MAT_CREATE_SHIFTED, delassus->blocks, (MatOperationFn)DelassusCreateShifted));
+  PetscCall(Offer(delassus->A, MAT_CREATE_DESCENDER, DelassusIsPacked(delassus, rows),
+                  (MatOperationFn)DelassusCreateDescender));
   delassus->space.analysed = false;
   PetscCall(PetscObjectStateIncrease((PetscObject)delassus->A));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -154,13 +164,9 @@ PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *J, Mat W, Vec 
 
 PetscErrorCode DelassusDestroy(Delassus *delassus)
 {
-  Vec *vecs[] = {&delassus->scale, &delassus->shift, &delassus->diagonal,
-                 &delassus->work,  &delassus->push,  &delassus->motion};
-
   PetscFunctionBegin;
-  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(vecs); k++) PetscCall(VecDestroy(vecs[k]));
-  PetscCall(MatDestroy(&delassus->A));
+  PetscCall(BodySpaceDestroy(&delassus->space));
+  PetscCall(DelassusFreeSweeper(delassus));
   PetscCall(PetscFree(delassus->scaled));
-  delassus->capacity = 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -18,7 +18,10 @@ typedef struct {
   double share;
 } Split;
 
-typedef struct {
+enum { BLOCKS, BASE_GRADIENT, SLOT_MEMORY, COPIES, SORTED, COUNTERS, STORES };
+
+/* It outlasts its solve, so that the next one finds its memory. */
+typedef struct PairSweeper {
   Sweeper           base;
   const Delassus   *delassus;
   PairSweep         sweep;
@@ -28,7 +31,7 @@ typedef struct {
   Batches           batches; /* if it has memory, the sweeps run there */
   const double     *gradient;
   double           *base_gradient;
-  void             *slot_memory;
+  List              stores[STORES];
   WideMobility     *mobility;
   List              bodies; /* of each slot, or -1 for a chunk's walls */
   List              splits;
@@ -130,31 +133,37 @@ static PetscErrorCode SweepPairs(Sweeper *base, Relaxation *relaxation)
 
 static PetscErrorCode Destroy(Sweeper *base)
 {
-  PairSweeper *s = (PairSweeper *)base;
+  PetscFunctionBegin;
+  PetscCall(PetscFree(((PairSweeper *)base)->batches.memory));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DelassusFreeSweeper(Delassus *delassus)
+{
+  PairSweeper *s = delassus->sweeper;
 
   PetscFunctionBegin;
-  PetscCall(PetscFree2(s->blocks, s->base_gradient));
-  PetscCall(PetscFree(s->slot_memory));
-  PetscCall(PetscFree(s->batches.memory));
+  if (!s) PetscFunctionReturn(PETSC_SUCCESS);
+  for (int k = 0; k < STORES; k++) ListFree(&s->stores[k]);
   ListFree(&s->bodies);
   ListFree(&s->splits);
-  PetscCall(PetscFree(s));
+  PetscCall(PetscFree(delassus->sweeper));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* The first row of each block, in the order of its first body, so that a chunk is a compact region. */
-static PetscErrorCode SortBlocks(const Jacobian *J, const Feasible *feasible, int *count, int **sorted)
+static PetscErrorCode SortBlocks(PairSweeper *s, const Feasible *feasible, int *count, int **sorted)
 {
-  int *next;
+  const Jacobian *J = s->delassus->jacobian;
+  int            *next;
 
   PetscFunctionBegin;
-  PetscCall(PetscCalloc1(J->bodies->total + 1, &next));
+  PetscCall(ListZeroed(&s->stores[COUNTERS], J->bodies->total + 1, sizeof(int), &next));
   for (int r = 0; r < feasible->count; r += FeasibleBlockSize(feasible, r)) next[J->rows.link[r].a + 1]++;
   for (int i = 0; i < J->bodies->total; i++) next[i + 1] += next[i];
   *count = next[J->bodies->total];
-  PetscCall(PetscMalloc1(*count + 1, sorted));
+  PetscCall(ListZeroed(&s->stores[SORTED], *count, sizeof(int), sorted));
   for (int r = 0; r < feasible->count; r += FeasibleBlockSize(feasible, r)) (*sorted)[next[J->rows.link[r].a]++] = r;
-  PetscCall(PetscFree(next));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -174,9 +183,10 @@ static PetscErrorCode DealBlocks(PairSweeper *s, const Feasible *feasible, int s
   int             count = 0, *sorted = NULL, *slot_of;
 
   PetscFunctionBegin;
-  PetscCall(SortBlocks(J, feasible, &count, &sorted));
-  PetscCall(PetscMalloc2(count + 1, &s->blocks, feasible->count + 1, &s->base_gradient));
-  PetscCall(PetscMalloc1(J->bodies->total + 1, &slot_of));
+  PetscCall(SortBlocks(s, feasible, &count, &sorted));
+  PetscCall(ListZeroed(&s->stores[BLOCKS], count, sizeof(PairBlock), &s->blocks));
+  PetscCall(ListZeroed(&s->stores[BASE_GRADIENT], feasible->count, sizeof(double), &s->base_gradient));
+  PetscCall(ListZeroed(&s->stores[COUNTERS], J->bodies->total + 1, sizeof(int), &slot_of));
   for (int i = 0; i <= J->bodies->total; i++) slot_of[i] = -1;
   s->base.chunks = ChunkCount(count, GRAIN_ARITHMETIC / 4);
   for (int c = 0; c < s->base.chunks; c++) {
@@ -198,8 +208,6 @@ static PetscErrorCode DealBlocks(PairSweeper *s, const Feasible *feasible, int s
   PetscCall(ListCheck(&s->bodies));
   PetscCall(HaloCollect(J->bodies, HALO_SCALAR, copies));
   PetscCall(HaloShare(J->bodies, HALO_SCALAR, copies));
-  PetscCall(PetscFree(sorted));
-  PetscCall(PetscFree(slot_of));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -208,10 +216,11 @@ static PetscErrorCode MakeSlots(PairSweeper *s, const double copies[])
   const int       count = s->bodies.count;
   const Mobility *blocks;
   Mobility       *shared;
+  char           *memory;
 
   PetscFunctionBegin;
-  PetscCall(PetscCalloc((size_t)(count + 1) * (sizeof(Slot) + sizeof(WideMobility)), &s->slot_memory));
-  s->sweep.slots = (Slot *)((char *)s->slot_memory + sizeof(Slot) - (uintptr_t)s->slot_memory % sizeof(Slot));
+  PetscCall(ListZeroed(&s->stores[SLOT_MEMORY], count, sizeof(Slot) + sizeof(WideMobility), &memory));
+  s->sweep.slots = (Slot *)(memory + sizeof(Slot) - (uintptr_t)memory % sizeof(Slot));
   s->sweep.mobility = s->mobility = (WideMobility *)(s->sweep.slots + count);
   s->base.image = s->sweep.slots->linear;
   s->base.image_count = count * (int)(sizeof(Slot) / sizeof(double));
@@ -278,21 +287,24 @@ static PetscErrorCode ChooseBatches(const Delassus *delassus, const Relaxation *
 
 PetscErrorCode DelassusCreateSweeper(Mat A, const Relaxation *relaxation, Vec gradient, Sweeper **sweeper)
 {
-  PairSweeper  *s;
+  Delassus     *delassus;
   const double *values;
   double       *copies;
   bool          batched = false;
 
   PetscFunctionBegin;
-  PetscCall(PetscNew(&s));
-  *s = (PairSweeper){.base = {.sweep = SweepPairs, .destroy = Destroy}, .relaxation = relaxation};
-  PetscCall(MatShellGetContext(A, &s->delassus));
+  PetscCall(MatShellGetContext(A, &delassus));
+  if (!delassus->sweeper) PetscCall(PetscNew(&delassus->sweeper));
+  PairSweeper *s = delassus->sweeper;
+
+  s->base = (Sweeper){.sweep = SweepPairs, .destroy = Destroy};
+  s->delassus = delassus, s->relaxation = relaxation;
+  s->bodies.count = s->splits.count = 0;
   PetscCall(VecGetArrayRead(gradient, &values));
   PetscCall(ChooseBatches(s->delassus, relaxation, values, &batched));
-  PetscCall(PetscCalloc1(s->delassus->jacobian->bodies->total + 1, &copies));
+  PetscCall(ListZeroed(&s->stores[COPIES], delassus->jacobian->bodies->total, sizeof(double), &copies));
   PetscCall(DealBlocks(s, &relaxation->feasible, batched ? BATCH_STREAMS : STREAMS, copies));
   PetscCall(MakeSlots(s, copies));
-  PetscCall(PetscFree(copies));
   PetscCall(PetscArraycpy(s->base_gradient, values, relaxation->feasible.count));
   PetscCall(VecRestoreArrayRead(gradient, &values));
   s->sweep.rows = s->delassus->scaled;

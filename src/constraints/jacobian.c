@@ -187,7 +187,7 @@ static PetscErrorCode FindBusyBodies(Jacobian *J)
   bool         *busy;
 
   PetscFunctionBegin;
-  PetscCall(PetscCalloc1(bodies->total + 1, &busy));
+  PetscCall(ListZeroed(&J->marks, bodies->total + 1, sizeof(bool), &busy));
   for (int r = 0; r < J->rows.count; r++) busy[J->rows.link[r].a + 1] = busy[J->rows.link[r].b + 1] = true;
   for (int k = 0; k < bodies->halo.lent.count; k++) busy[((const Loan *)bodies->halo.lent.items)[k].index + 1] = true;
   J->busy.count = 0;
@@ -198,7 +198,7 @@ static PetscErrorCode FindBusyBodies(Jacobian *J)
     if (last && i - last->end <= 4) last->end = i + 1;
     else ListAppend(&J->busy, &(Span){i, i + 1}, sizeof(Span));
   }
-  PetscCall(PetscFree(busy));
+
   PetscCall(ListCheck(&J->busy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -215,19 +215,14 @@ static PetscErrorCode ReserveSlots(Jacobian *J)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode JacobianAssemble(Jacobian *J, const Bodies *bodies, PetscInt local_unknowns, bool *resized)
+PetscErrorCode JacobianAssemble(Jacobian *J, const Bodies *bodies, PetscInt local_unknowns)
 {
-  PetscInt unknowns = -1, rows = -1;
+  bool has_entries = J->rows.entries.count > 0;
 
   PetscFunctionBegin;
   J->bodies = bodies;
-  if (J->D) PetscCall(MatGetLocalSize(J->D, &unknowns, &rows));
-  double anywhere[2] = {unknowns != local_unknowns || rows != J->rows.count, J->rows.entries.count};
-
-  PetscCall(Reduce(J->comm, MPI_MAX, 2, anywhere));
-  *resized = anywhere[0] > 0;
-  if (*resized || !J->D) {
-    PetscCall(MatDestroy(&J->D));
+  PetscCall(Anywhere(J->comm, &has_entries));
+  if (!J->D) {
     PetscCall(MatCreateShell(J->comm, local_unknowns, J->rows.count, PETSC_DETERMINE, PETSC_DETERMINE, J, &J->D));
     PetscCall(MatShellSetOperation(J->D, MATOP_MULT, (MatOperationFn)MatMult_Jacobian));
     PetscCall(MatShellSetOperation(J->D, MATOP_MULT_TRANSPOSE, (MatOperationFn)MatMultTranspose_Jacobian));
@@ -235,7 +230,7 @@ PetscErrorCode JacobianAssemble(Jacobian *J, const Bodies *bodies, PetscInt loca
   }
   PetscCall(PetscObjectStateIncrease((PetscObject)J->D));
   PetscCall(MatDestroy(&J->sparse));
-  if (anywhere[1] > 0) PetscCall(JacobianAssembleEntries(J, local_unknowns, &J->sparse));
+  if (has_entries) PetscCall(JacobianAssembleEntries(J, local_unknowns, &J->sparse));
   if (bodies) {
     PetscCall(ReserveSlots(J));
     PetscCall(FindBusyBodies(J));
@@ -253,5 +248,6 @@ PetscErrorCode JacobianDestroy(Jacobian *J)
   PetscCall(PetscFree(J->slot_memory));
   ListFree(&J->chunk_links);
   ListFree(&J->busy);
+  ListFree(&J->marks);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

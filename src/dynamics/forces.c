@@ -9,11 +9,11 @@ static double RadialProfile(double r)
 
 PetscErrorCode DynamicsForces(Dynamics *dynamics, const Bodies *bodies)
 {
-  Fields  fields;
-  double *all;
+  const Fields fields = bodies->fields;
+  double      *all;
 
   PetscFunctionBegin;
-  PetscCall(FieldsGet(bodies->swarm, &fields));
+
   PetscCall(VecGetArrayWrite(dynamics->force, &all));
   for (int i = 0; i < fields.count; i++) {
     double *force = all + (size_t)MOTION * i;
@@ -24,6 +24,6 @@ PetscErrorCode DynamicsForces(Dynamics *dynamics, const Bodies *bodies)
     force[3] = force[4] = force[5] = 0;
   }
   PetscCall(VecRestoreArrayWrite(dynamics->force, &all));
-  PetscCall(FieldsRestore(bodies->swarm, &fields));
+
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -172,17 +172,15 @@ static void FlyChunk(Chunk chunk, void *context)
 
 PetscErrorCode DynamicsFreeMotion(Dynamics *dynamics, Bodies *bodies, double dt, MotionFault *fault, PetscInt64 *id)
 {
-  Flight    flight = {.dynamics = dynamics, .bodies = bodies, .dt = dt};
+  Flight    flight = {.dynamics = dynamics, .bodies = bodies, .fields = bodies->fields, .dt = dt};
   const int chunks = ChunkCount(bodies->owned, GRAIN_GEOMETRY);
 
   PetscFunctionBegin;
-  PetscCall(FieldsGet(bodies->swarm, &flight.fields));
   PetscCall(VecGetArrayRead(dynamics->force, (const double **)&flight.force));
   PetscCall(VecGetArrayWrite(dynamics->free_motion, (double **)&flight.free_motion));
   ForChunks(bodies->owned, chunks, FlyChunk, &flight);
   PetscCall(VecRestoreArrayWrite(dynamics->free_motion, (double **)&flight.free_motion));
   PetscCall(VecRestoreArrayRead(dynamics->force, (const double **)&flight.force));
-  PetscCall(FieldsRestore(bodies->swarm, &flight.fields));
   PetscCall(PetscObjectStateIncrease((PetscObject)dynamics->W));
   *fault = MOTION_SOUND;
   for (int c = 0; c < chunks; c++)
@@ -192,10 +190,9 @@ PetscErrorCode DynamicsFreeMotion(Dynamics *dynamics, Bodies *bodies, double dt,
 
 PetscErrorCode DynamicsStoreVelocities(const Dynamics *dynamics, const Bodies *bodies, double dt)
 {
-  Fields fields;
+  const Fields fields = bodies->fields;
 
   PetscFunctionBegin;
-  PetscCall(FieldsGet(bodies->swarm, &fields));
   for (int i = 0; i < bodies->owned; i++) {
     const double *u = bodies->motion[i];
     double        gain[3];
@@ -205,23 +202,20 @@ PetscErrorCode DynamicsStoreVelocities(const Dynamics *dynamics, const Bodies *b
     Rotate(u + 3, dynamics->spin_gain[i], gain);
     for (int k = 0; k < 3; k++) fields.v[i][k] = u[k] / dt, fields.w[i][k] = u[3 + k] / dt + gain[k];
   }
-  PetscCall(FieldsRestore(bodies->swarm, &fields));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode DynamicsStoreRebound(const Bodies *bodies, Vec velocity, double dt)
 {
   const double(*u)[MOTION];
-  Fields fields;
+  const Fields fields = bodies->fields;
 
   PetscFunctionBegin;
-  PetscCall(FieldsGet(bodies->swarm, &fields));
   PetscCall(VecGetArrayRead(velocity, (const double **)&u));
   for (int i = 0; i < bodies->owned; i++) {
     for (int k = 0; k < 3; k++) fields.v[i][k] = u[i][k] / dt, fields.w[i][k] = u[i][3 + k] / dt;
     if (bodies->body[i].solid.shape != RELCP_SPHERE) Rotate(bodies->motion[i] + 3, fields.w[i], fields.w[i]);
   }
   PetscCall(VecRestoreArrayRead(velocity, (const double **)&u));
-  PetscCall(FieldsRestore(bodies->swarm, &fields));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -110,6 +110,16 @@ PetscErrorCode Resize(void *pointer, size_t size, int keep, int count)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode ListZeroed(List *list, int count, size_t size, void *pointer)
+{
+  PetscFunctionBegin;
+  ListResize(list, count + 1, size);
+  PetscCall(ListCheck(list));
+  memset(list->items, 0, size * (size_t)list->count);
+  memcpy(pointer, &list->items, sizeof(list->items));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode VecEnsure(MPI_Comm comm, PetscInt size, Vec *vec)
 {
   PetscInt old = -1;

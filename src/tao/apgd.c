@@ -157,7 +157,7 @@ static PetscErrorCode Step(Tao tao, Descent *d, double *objective, Totals *total
   s->before = s->last, s->last = spare;
   do {
     PetscCall(Pass(tao, d, StepChunk));
-    PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, objective, tao->gradient));
+    PetscCall(TaoEvaluate(tao, tao->solution, objective, tao->gradient));
     PetscCall(Pass(tao, d, MeasureChunk));
     PetscCall(PetscLogFlops(26.0 * d->feasible.count));
     PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), d->feasible.chunks, d->parts, totals));
@@ -203,7 +203,7 @@ static PetscErrorCode TaoSolve_APGD(Tao tao)
   PetscFunctionBegin;
   PetscCall(FeasibleGet(tao, &d.feasible));
   PetscCall(Pass(tao, &d, ProjectChunk));
-  PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
+  PetscCall(TaoEvaluate(tao, tao->solution, &objective, tao->gradient));
   PetscCall(FeasibleResidual(&d.feasible, tao->solution, tao->gradient, &residual));
   PetscCall(TaoReportIteration(tao, objective, residual, first_length));
   if (tao->hessian && !d.feasible.vecs[FEASIBLE_CONES])

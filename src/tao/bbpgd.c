@@ -94,7 +94,7 @@ static PetscErrorCode TaoSolve_BBPGD(Tao tao)
   PetscCall(VecSet(tao->gradient, 0));
   PetscCall(Pass(tao, &d, true));
   for (;; tao->niter++) {
-    PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
+    PetscCall(TaoEvaluate(tao, tao->solution, &objective, tao->gradient));
     PetscCall(Pass(tao, &d, false));
     PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), d.feasible.chunks, d.parts, &totals));
     /* The residual that MeasureChunk() finds for the open bounds of cones does not apply. */

@@ -31,7 +31,8 @@ PetscErrorCode FeasibleGet(Tao tao, Feasible *feasible)
       (Feasible){.count = (int)count, .chunks = ChunkCount((int)count, GRAIN_ARITHMETIC), .vecs = {tao->XL, tao->XU}};
   if (!tao->XL) PetscCall(GetConstant(tao, "ReLCP_open_lower", PETSC_NINFINITY, &feasible->vecs[0]));
   if (!tao->XU) PetscCall(GetConstant(tao, "ReLCP_open_upper", PETSC_INFINITY, &feasible->vecs[1]));
-  PetscCall(GetConstant(tao, TAO_WEIGHTS, 1, &feasible->vecs[2]));
+  if (weights) feasible->vecs[2] = (Vec)weights;
+  else PetscCall(GetConstant(tao, "ReLCP_unit_weights", 1, &feasible->vecs[2]));
   PetscCall(PetscObjectQuery((PetscObject)tao, TAO_CONES, (PetscObject *)&feasible->vecs[FEASIBLE_CONES]));
   PetscCall(PetscObjectQuery((PetscObject)tao, TAO_COULOMB, (PetscObject *)&feasible->vecs[FEASIBLE_COULOMB]));
   PetscCall(VecMedian(feasible->vecs[0], tao->solution, feasible->vecs[1], tao->solution));
@@ -93,6 +94,30 @@ PetscErrorCode TotalsReduce(MPI_Comm comm, int chunks, const Totals parts[], Tot
     PetscCall(PetscRegisterFinalize(FreeTotalsOp));
   }
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, totals, 1, totals_type, totals_op, comm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TaoEvaluate(Tao tao, Vec x, double *objective, Vec gradient)
+{
+  PetscErrorCode (*evaluate)(Tao, Vec, PetscReal *, Vec, void *) = NULL;
+  void       *context;
+  PetscObject inner;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_WEIGHTS, &inner));
+  if (inner) PetscCall(TaoGetObjectiveAndGradient(tao, NULL, &evaluate, &context));
+  PetscCall(evaluate ? evaluate(tao, x, objective, gradient, context)
+                     : TaoComputeObjectiveAndGradient(tao, x, objective, gradient));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TaoPrepareHessian(Tao tao)
+{
+  PetscObject inner;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_WEIGHTS, &inner));
+  if (!inner) PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -46,7 +46,7 @@ PetscErrorCode TaoDescend(Tao tao, const Feasible *feasible, DescenderCreateFn *
     PetscCall(PetscLogEventEnd(relcp_events.sweep, 0, 0, 0, 0));
     PetscCall(VecRestoreArray(tao->gradient, &gradient));
     PetscCall(VecRestoreArray(tao->solution, &x));
-    PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
+    PetscCall(TaoEvaluate(tao, tao->solution, &objective, tao->gradient));
     PetscCall(FeasibleResidual(feasible, tao->solution, tao->gradient, &residual));
     PetscCall(TaoReportIteration(tao, objective, residual, 1));
   }

@@ -86,7 +86,7 @@ static PetscErrorCode MeasureScales(Tao tao, Path *p, double scales[2])
   for (const Side *s = p->sides; s < p->sides + p->count; s++) scales[0] += fabs(x[s->unknown] - BoundOf(p, s));
   for (const Side *s = p->sides; s < p->sides + p->count; s++) x[s->unknown] = BoundOf(p, s);
   PetscCall(VecRestoreArray(p->work[POINT], &x));
-  PetscCall(TaoComputeObjectiveAndGradient(tao, p->work[POINT], &objective, p->work[GRADIENT]));
+  PetscCall(TaoEvaluate(tao, p->work[POINT], &objective, p->work[GRADIENT]));
   PetscCall(VecGetArray(p->work[GRADIENT], &gradient));
   for (const Side *s = p->sides; s < p->sides + p->count; s++) scales[1] += Max(0, -s->sign * gradient[s->unknown]);
   PetscCall(VecRestoreArray(p->work[GRADIENT], &gradient));
@@ -222,7 +222,7 @@ static PetscErrorCode Advance(Tao tao, Path *p, double *length)
   double     objective, predicted;
 
   PetscFunctionBegin;
-  PetscCall(TaoComputeObjectiveAndGradient(tao, p->work[POINT], &objective, p->work[GRADIENT]));
+  PetscCall(TaoEvaluate(tao, p->work[POINT], &objective, p->work[GRADIENT]));
   PetscCall(Factor(tao, p));
   PetscCall(PetscArrayzero(d->aim, p->count));
   PetscCall(FindDirection(p, d));
@@ -262,7 +262,7 @@ static PetscErrorCode Report(Tao tao, const Path *p, double length)
   double objective, residual;
 
   PetscFunctionBegin;
-  PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
+  PetscCall(TaoEvaluate(tao, tao->solution, &objective, tao->gradient));
   PetscCall(FeasibleResidual(&p->feasible, tao->solution, tao->gradient, &residual));
   PetscCall(TaoReportIteration(tao, objective, residual, length));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -274,7 +274,7 @@ static PetscErrorCode Follow(Tao tao, Path *p)
   double           length = 0, record = INFINITY;
 
   PetscFunctionBegin;
-  PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
+  PetscCall(TaoPrepareHessian(tao));
   PetscCall(TaoEstimateStiffness(tao, p->work[DIAGONAL], &p->stiffness));
   if (p->stiffness == 0) p->stiffness = 1;
   PetscCall(PetscObjectQueryFunction((PetscObject)tao->hessian, MAT_CREATE_SHIFTED, &create));

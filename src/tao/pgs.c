@@ -15,6 +15,7 @@ typedef struct {
   double    omega, lambda;
   int       order;
   PetscBool momentum;
+  List      last, last_image; /* an iteration's memory */
 } Settings;
 
 typedef struct {
@@ -61,17 +62,14 @@ typedef struct {
   double     estimate; /* of the residual */
 } Iteration;
 
-static PetscErrorCode DestroySweeper(Iteration *it)
+static PetscErrorCode DestroySweeper(const Iteration *it)
 {
-  PetscFunctionBegin;
-  if (it->sweeper) PetscCall(it->sweeper->destroy(it->sweeper));
-  PetscCall(PetscFree2(it->last, it->last_image));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return it->sweeper ? it->sweeper->destroy(it->sweeper) : PETSC_SUCCESS;
 }
 
 static PetscErrorCode CreateSweeper(Tao tao, Iteration *it)
 {
-  const Settings  *settings = tao->data;
+  Settings        *settings = tao->data;
   SweeperCreateFn *create = NULL;
   PetscBool        has_entries;
 
@@ -88,7 +86,8 @@ static PetscErrorCode CreateSweeper(Tao tao, Iteration *it)
   PetscCall(VecGetArray(tao->solution, &it->relaxation.x));
   PetscCall(create(tao->hessian, &it->relaxation, tao->gradient, &it->sweeper));
   PetscCall(VecRestoreArray(tao->solution, &it->relaxation.x));
-  PetscCall(PetscCalloc2(it->relaxation.feasible.count + 1, &it->last, it->sweeper->image_count + 1, &it->last_image));
+  PetscCall(ListZeroed(&settings->last, it->relaxation.feasible.count, sizeof(double), &it->last));
+  PetscCall(ListZeroed(&settings->last_image, it->sweeper->image_count, sizeof(double), &it->last_image));
   it->relaxation.last = it->last;
   it->relaxation.parts = it->parts;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -178,9 +177,9 @@ static PetscErrorCode TaoSolve_PGS(Tao tao)
   PetscCheck(tao->hessian, PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP, TAOPGS " needs a Hessian");
   PetscCall(FeasibleGet(tao, feasible));
   PetscCall(ProjectStart(tao, feasible));
-  PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
+  PetscCall(TaoPrepareHessian(tao));
   for (PetscInt renewal = 0;;) {
-    PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
+    PetscCall(TaoEvaluate(tao, tao->solution, &objective, tao->gradient));
     PetscCall(FeasibleResidual(feasible, tao->solution, tao->gradient, &residual));
     PetscCall(TaoReportIteration(tao, objective, residual, settings->omega));
     if (tao->reason != TAO_CONTINUE_ITERATING) break;
@@ -239,6 +238,8 @@ static PetscErrorCode TaoSetUp_PGS(Tao tao)
 static PetscErrorCode TaoDestroy_PGS(Tao tao)
 {
   PetscFunctionBegin;
+  ListFree(&((Settings *)tao->data)->last);
+  ListFree(&((Settings *)tao->data)->last_image);
   PetscCall(PetscFree(tao->data));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -132,19 +132,18 @@ static PetscErrorCode TaoSolve_ProjCG(Tao tao)
   PetscCall(FeasibleGet(tao, &s.feasible));
   PetscCheck(tao->hessian && !s.feasible.vecs[FEASIBLE_CONES], PetscObjectComm((PetscObject)tao), PETSC_ERR_SUP,
              TAOPROJCG " needs a Hessian, and takes no cones");
-  PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
+  PetscCall(TaoPrepareHessian(tao));
   PetscCall(TaoEstimateStiffness(tao, tao->data, &stiffest));
   PetscCall(VecSet(tao->stepdirection, 0));
   PetscCall(VecSet(tao->data, 0));
   s.predicted = stiffest > 0 ? 0.5 / stiffest : 1;
-  PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
+  PetscCall(TaoEvaluate(tao, tao->solution, &objective, tao->gradient));
   for (;;) {
     PetscCall(Pass(tao, &s, StepChunk));
     PetscCall(TotalsReduce(PetscObjectComm((PetscObject)tao), s.feasible.chunks, s.parts, &after));
     PetscCall(TaoReportIteration(tao, objective, isnan(after.sum[FREE_SQUARE]) ? NAN : after.max[0], s.step));
     if (tao->reason != TAO_CONTINUE_ITERATING) break;
-    if (++tao->niter % REFRESH_INTERVAL == 0)
-      PetscCall(TaoComputeObjectiveAndGradient(tao, tao->solution, &objective, tao->gradient));
+    if (++tao->niter % REFRESH_INTERVAL == 0) PetscCall(TaoEvaluate(tao, tao->solution, &objective, tao->gradient));
     s.release = after.sum[BOUND_SQUARE] >= release_ratio * release_ratio * after.sum[FREE_SQUARE];
     s.momentum = curvature > 0 ? Max(0, after.sum[FREE_IMAGE] + s.release * after.sum[BOUND_IMAGE]) / curvature : 0;
     PetscCall(Advance(tao, &s, &stiffest, &objective, &curvature));

@@ -79,6 +79,7 @@ static inline int CompareIdPairs(const void *left, const void *right)
 typedef struct {
   MPI_Comm     comm;
   DM           swarm;
+  Fields       fields; /* its arrays as of the last load, since finding them by name takes longer than a small step */
   UserFields   user;
   Box          box;
   List         walls;  /* Wall */
@@ -128,8 +129,8 @@ PetscErrorCode BodiesSetMotions(Bodies *bodies, Vec motion);
 PetscErrorCode BodiesTry(Bodies *bodies, Vec motion);
 
 /* Makes the own bodies' trial poses their start poses; and writes the start poses and lengths to the swarm. */
-void           BodiesAccept(Bodies *bodies);
-PetscErrorCode BodiesStore(Bodies *bodies);
+void BodiesAccept(Bodies *bodies);
+void BodiesStore(Bodies *bodies);
 
 /* Which of two bodies holds their pair. It does not depend on the ranks, and a far larger body never holds it. */
 bool BodyHoldsPair(const Body *a, const Body *b);

@@ -21,11 +21,11 @@ typedef struct {
   int  chunks, chunk_start[MAX_CHUNKS + 1];
   List chunk_links;
   /* Products touch only these Spans of bodies, so that bodies without contacts cost nothing. */
-  List busy;
+  List busy, marks;
 } Jacobian;
 
-/* Brings D up to date with the rows. Sets `resized` if it is a new Mat. */
-PetscErrorCode JacobianAssemble(Jacobian *jacobian, const Bodies *bodies, PetscInt local_unknowns, bool *resized);
+/* Brings D up to date with the rows. It must have their size, or be NULL. */
+PetscErrorCode JacobianAssemble(Jacobian *jacobian, const Bodies *bodies, PetscInt local_unknowns);
 PetscErrorCode JacobianDestroy(Jacobian *jacobian);
 
 /* The halves of a product, on the given coefficients: slots = D x for the own bodies; y = D' slots. */
@@ -51,22 +51,26 @@ PetscErrorCode JacobianHandOver(Jacobian *jacobian, Mat W);
 
 /* S D'WD S + diag(shift), for a diagonal S. */
 typedef struct {
-  Mat             A;
-  const Jacobian *jacobian;
-  Mat             W;
-  const Mobility *blocks; /* if set, the product is one fused pass over the bodies */
-  Vec             scale, shift, diagonal, work, push, motion;
-  bool            shifted;
-  double          resolution; /* the residual that the solve in progress wants */
-  PairRow        *scaled;
-  int             capacity;
-  BodySpace       space; /* outlasts DelassusDestroy() */
+  Mat                 A;
+  const Jacobian     *jacobian;
+  Mat                 W;
+  const Mobility     *blocks; /* if set, the product is one fused pass over the bodies */
+  Vec                 scale, shift, diagonal, work, push, motion;
+  bool                shifted;
+  double              resolution; /* the residual that the solve in progress wants */
+  PairRow            *scaled;
+  int                 capacity;
+  BodySpace           space;
+  struct PairSweeper *sweeper;
 } Delassus;
 
 /* Makes A matrix-free, or assembles it. `diagonal` is that of S D'WD S. A matrix-free A lasts until it is resized. */
 PetscErrorCode DelassusUpdate(Delassus *delassus, const Jacobian *jacobian, Mat W, Vec scale, Vec diagonal, Vec shift,
                               bool assembled);
+
+/* The Mat and the Vecs are left to whoever changes their size. */
 PetscErrorCode DelassusDestroy(Delassus *delassus);
+PetscErrorCode DelassusFreeSweeper(Delassus *delassus);
 
 /* For a matrix-free A whose product is fused. */
 SweeperCreateFn   DelassusCreateSweeper;

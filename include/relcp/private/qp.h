@@ -52,6 +52,20 @@ typedef struct {
   bool   final; /* it climbs no further */
 } Ladder;
 
+enum { SIZED_OBJECTS = 34, SHELVES = 8 };
+
+/* On this rank. */
+typedef struct {
+  bool     made;
+  int      rows;
+  PetscInt unknowns;
+} Sizes;
+
+typedef struct {
+  Sizes       sizes;
+  PetscObject objects[SIZED_OBJECTS];
+} Shelf;
+
 /* The Tao sees x = force / (unit * scale), for which A has a unit diagonal and x is of order one. */
 typedef struct {
   PetscObject owner;     /* gives the communicator, the options and their prefix */
@@ -63,6 +77,9 @@ typedef struct {
   Mat         newton; /* the Hessian with that of the objective terms */
   Tao         tao;
   Ladder      ladder;
+  Sizes       sizes; /* of the Mats, the Vecs and the Tao */
+  Shelf       shelves[SHELVES];
+  int         next_shelf;
   bool        own_type, help_printed;
   Vec         forces, gaps, push; /* unscaled; push = D forces */
   Vec         x, lower, upper, linear, scale, diagonal, shift, weight, cones, coulomb, gradient, candidate, best;

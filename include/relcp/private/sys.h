@@ -72,6 +72,9 @@ static inline PetscErrorCode ListCheck(const List *list)
   return PETSC_SUCCESS;
 }
 
+/* Points *pointer at `count` zeroed items, in a list that keeps its memory for the next time. */
+PetscErrorCode ListZeroed(List *list, int count, size_t size, void *pointer);
+
 static inline PetscErrorCode Reduce(MPI_Comm comm, MPI_Op op, int count, double values[])
 {
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, op, comm));

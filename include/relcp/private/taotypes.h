@@ -64,6 +64,11 @@ typedef struct {
 
 PetscErrorCode TotalsReduce(MPI_Comm comm, int chunks, const Totals parts[], Totals *totals);
 
+/* TaoComputeObjectiveAndGradient() and TaoComputeHessian(), which read options and allocate in every call. The Tao of a
+   solver of ours, which has weights and a constant Hessian, is spared that. */
+PetscErrorCode TaoEvaluate(Tao tao, Vec x, double *objective, Vec gradient);
+PetscErrorCode TaoPrepareHessian(Tao tao);
+
 /* The Hessian's largest diagonal entry, or 0 if it does not tell. */
 PetscErrorCode TaoEstimateStiffness(Tao tao, Vec work, double *stiffest);
 

@@ -94,7 +94,7 @@ static PetscErrorCode Commit(ReLCP lcp, bool collided)
   BodiesAccept(&lcp->bodies);
   WallsAccept(&lcp->bodies.walls, lcp->dt / lcp->statistics.dt);
   lcp->left_violation = lcp->progress.violation;
-  PetscCall(BodiesStore(&lcp->bodies));
+  BodiesStore(&lcp->bodies);
   lcp->unsettled = lcp->divided = false;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -130,7 +130,7 @@ PetscErrorCode ReLCPUntangle(ReLCP lcp, double depth, double goal)
     if (stalled) shakes++, idle = 0;
     PetscCall(Pass(lcp, &tangle, stalled ? shakes : 0));
   }
-  if (lcp->reason >= 0) PetscCall(BodiesStore(&lcp->bodies));
+  if (lcp->reason >= 0) BodiesStore(&lcp->bodies);
   PetscCall(PetscLogEventEnd(relcp_events.untangle, 0, 0, 0, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -238,8 +238,8 @@ static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
 
     PetscCall(TaoSetConvergenceTest(qp->tao, ConvergenceTest, qp));
     PetscCall(PetscObjectCompose((PetscObject)qp->tao, TAO_WEIGHTS, (PetscObject)qp->weight));
-    qp->own_type = TaoTypeIsOurs(((PetscObject)qp->tao)->type_name);
   }
+  qp->own_type = TaoTypeIsOurs(((PetscObject)qp->tao)->type_name);
   if (qp->has_objective && !qp->newton) {
     const PetscInt count = qp->jacobian.rows.count;
 
