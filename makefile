@@ -27,6 +27,7 @@ USE_LIB = -L$(BUILD)/lib -lrelcp -Wl,-rpath,'$$ORIGIN/../lib'
 LIBRARY    := $(BUILD)/lib/librelcp.so
 OBJECTS    := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/tools/%,$(wildcard src/*/*.c src/*/*/*.c)))
 TUTORIALS  := $(patsubst examples/tutorials/%.c,$(BUILD)/examples/%,$(wildcard examples/tutorials/*.c))
+TIMERS     := $(patsubst examples/%.c,$(BUILD)/%,$(wildcard examples/benchmarks/*.c))
 SUPPORT    := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/yield.c,$(wildcard tests/support/*.c)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 C_FILES    := $(shell find include src examples tests -name '*.[ch]')
@@ -64,6 +65,10 @@ $(BUILD)/examples/%: $(BUILD)/obj/examples/tutorials/%.o $(LIBRARY)
 	@mkdir -p $(@D); echo "  LINK  $@"
 	@$(COMPILE) $< -o $@ $(USE_LIB) $(LIBS)
 
+$(BUILD)/benchmarks/%: $(BUILD)/obj/examples/benchmarks/%.o $(LIBRARY)
+	@mkdir -p $(@D); echo "  LINK  $@"
+	@$(COMPILE) $< -o $@ $(USE_LIB) $(LIBS)
+
 # Unit tests link the objects, because they also call functions that the library hides.
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT) $(OBJECTS)
 	@mkdir -p $(@D); echo "  LINK  $@"
@@ -81,7 +86,7 @@ JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 test demo bench: setup
 	@$(MAKE) --no-print-directory $(JOBS) run-$(@:test=tests)
 
-test-programs: all $(UNIT_TESTS) $(BUILD)/tests/yield.so
+test-programs: all $(TIMERS) $(UNIT_TESTS) $(BUILD)/tests/yield.so
 
 run-tests: test-programs
 	@$(RUN_PYTHON) tests/run.py $(TESTS)
@@ -92,7 +97,7 @@ run-demo: all
 	  -relcp_stats $(BUILD)/demo/steps.csv -relcp_trajectory $(BUILD)/demo/compaction.vtkhdf -relcp_trajectory_interval 20
 	$(BUILD)/bin/relcp-plot $(BUILD)/demo/compaction.vtkhdf -o $(BUILD)/demo/compaction.png
 
-run-bench: all
+run-bench: all $(TIMERS)
 	@$(RUN_PYTHON) examples/benchmarks/run.py $(BENCH)
 
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(CC) -show)))
@@ -108,6 +113,6 @@ format:
 	@clang-format -i $(C_FILES)
 
 clean:
-	rm -rf $(addprefix $(BUILD)/,obj lib bin examples tests demo)
+	rm -rf $(addprefix $(BUILD)/,obj lib bin examples benchmarks tests demo)
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -2,6 +2,7 @@
 # Installs whatever is missing of the parts named: petsc, python, linters.
 # It uses Debian's packages where it can, and otherwise puts conda-forge's into build/.
 # "conda-petsc FOLDER" installs conda-forge's PETSc there in any case.
+# "peers FOLDER" installs the engines that the benchmarks compare with: MuJoCo and Chrono there, and LAMMPS.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 log=$root/build/setup.log
@@ -69,6 +70,11 @@ while [ $# -gt 0 ]; do
   conda-petsc)
     shift
     conda_petsc "$1"
+    ;;
+  peers)
+    shift
+    "$1/bin/python" -c 'import mujoco, pychrono' 2>/dev/null || from_conda "$1" pychrono mujoco-python numpy
+    command -v lmp >/dev/null || from_apt lammps || { echo "Install LAMMPS, so that lmp is on the PATH." >&2; exit 1; }
     ;;
   python)
     "$root/scripts/find-python.sh" >/dev/null || from_apt python3-numpy python3-scipy python3-h5py python3-matplotlib ||

@@ -37,13 +37,17 @@ def launcher(ranks: int) -> list[str]:
     return [*shlex.split(os.environ.get("MPIEXEC", "mpiexec")), "-n", str(ranks)] if ranks > 1 else []
 
 
-def run(options: list[str], program: str = "bin/relcp", ranks: int = 1) -> tuple[list[dict[str, float]], str, int]:
+def environment(threads: int) -> dict[str, str]:
+    return {**ANY_RANKS, **os.environ, "OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1"}
+
+
+def run(options: list[str], program: str = "bin/relcp", ranks: int = 1,
+        threads: int = 1) -> tuple[list[dict[str, float]], str, int]:
     """Returns the step table, the log and the peak memory in bytes."""
-    environment = {**ANY_RANKS, **os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "log", "w+") as log:
         table = Path(folder) / "steps.csv"
         command = [*launcher(ranks), str(BUILD / program), *options, "-relcp_stats", str(table), "-relcp_overwrite"]
-        process = subprocess.Popen(command, env=environment, stdout=log)
+        process = subprocess.Popen(command, env=environment(threads), stdout=log)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:

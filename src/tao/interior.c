@@ -321,7 +321,11 @@ static PetscErrorCode TaoSetUp_Interior(Tao tao)
 /* The KSP reads its options again once its matrix has chosen its defaults. */
 static PetscErrorCode TaoSetFromOptions_Interior(Tao tao, PETSC_UNUSED OptionItems items)
 {
+  PC pc;
+
   PetscFunctionBegin;
+  PetscCall(KSPGetPC(tao->ksp, &pc));
+  PetscCall(PetscObjectSetOptions((PetscObject)pc, ((PetscObject)tao)->options));
   PetscCall(PetscObjectSetOptions((PetscObject)tao->ksp, ((PetscObject)tao)->options));
   PetscCall(KSPSetOptionsPrefix(tao->ksp, ((PetscObject)tao)->prefix));
   PetscCall(KSPAppendOptionsPrefix(tao->ksp, "tao_interior_"));

@@ -93,6 +93,32 @@ PetscErrorCode GatherContacts(ReLCP lcp, int *count, ReLCPContact **contacts)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode ExpectHalfTheTolerance(ReLCP lcp)
+{
+  const Rows   *rows = &lcp->qp.jacobian.rows;
+  const double *force, *gap, half = lcp->tolerance / 2;
+  Mat           D;
+  Vec           forces, gaps;
+
+  PetscFunctionBeginUser;
+  PetscCall(ReLCPGetOperators(lcp, &D, NULL, NULL));
+  PetscCall(ReLCPGetForces(lcp, &forces));
+  PetscCall(VecDuplicate(forces, &gaps));
+  PetscCall(MatMultTranspose(D, lcp->dynamics.motion, gaps));
+  PetscCall(VecGetArrayRead(forces, &force));
+  PetscCall(VecGetArrayRead(gaps, &gap));
+  for (int r = 0; r < rows->count; r++) {
+    const double linearised = gap[r] + rows->offset[r] + rows->compliance[r] * force[r];
+
+    if (rows->kind[r] == RELCP_BLOCK_FREE) ExpectNear(linearised, 0, lcp->tolerance);
+    else Expect(force[r] >= 0 && linearised >= -half && (force[r] == 0 || linearised <= half));
+  }
+  PetscCall(VecRestoreArrayRead(gaps, &gap));
+  PetscCall(VecRestoreArrayRead(forces, &force));
+  PetscCall(VecDestroy(&gaps));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 ReLCPBody Sphere(PetscInt64 id, double x, double y, double z)
 {
   return (ReLCPBody){.id = id, .shape = RELCP_SPHERE, .size = {0.5}, .position = {x, y, z}};

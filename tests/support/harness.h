@@ -42,6 +42,9 @@ PetscErrorCode GatherContacts(ReLCP lcp, int *count, ReLCPContact **contacts);
 /* Every rank gets the first entries, and zeros beyond the last. */
 PetscErrorCode GatherVec(Vec vec, int count, double values[]);
 
+/* The promise on the last solve of a frictionless step, checked from the public operators. */
+PetscErrorCode ExpectHalfTheTolerance(ReLCP lcp);
+
 ReLCPBody Sphere(PetscInt64 id, double x, double y, double z); /* of diameter 1 */
 ReLCPBody Rod(PetscInt64 id, double radius, double length, const double centre[3], const double axis[3]);
 

@@ -209,10 +209,10 @@ static PetscErrorCode BodyWiderThanItsWallsIsAJam(MPI_Comm comm)
 static PetscErrorCode UnitsDoNotMatter(MPI_Comm comm)
 {
   static const char *const solvers[] = {"-relcp_tao_type projcg", "-relcp_tao_type bbpgd", "-relcp_tao_type blmvm",
-                                        "-relcp_tao_type bqpip"};
+                                        "-relcp_tao_type bqpip", "-relcp_tao_type interior"};
 
   PetscFunctionBeginUser;
-  for (int k = 0; k < 8; k++) {
+  for (int k = 0; k < 10; k++) {
     const double metre = k % 2 ? 1e-6 : 1e3, newton = k % 2 ? 1e-12 : 1e9;
     ReLCPBody    chain[5];
     ReLCP        lcp;

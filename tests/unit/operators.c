@@ -129,10 +129,12 @@ static PetscErrorCode OneSolveHoldsContactToSecondOrder(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The promise on the last solve, checked from the public operators. */
 static PetscErrorCode EverySolverMeetsHalfTheTolerance(MPI_Comm comm)
 {
   static const char *const solvers[] = {"projcg",
+                                        "apgd",
+                                        "interior",
+                                        "interior -relcp_mat_type aij",
                                         "bbpgd",
                                         "blmvm",
                                         "bqpip",
@@ -144,29 +146,13 @@ static PetscErrorCode EverySolverMeetsHalfTheTolerance(MPI_Comm comm)
   PetscFunctionBeginUser;
   DrawBodies(&(Stream){3, 0}, 60, 8, bodies);
   for (size_t s = 0; s < PETSC_STATIC_ARRAY_LENGTH(solvers); s++) {
-    ReLCP         lcp;
-    Mat           D;
-    Vec           forces, gaps;
-    const double *force, *gap;
+    ReLCP lcp;
 
     snprintf(options, sizeof(options), "-relcp_radial_force -1 -relcp_tol 1e-5 -relcp_tao_type %s", solvers[s]);
     PetscCall(CreateScene(comm, options, 60, bodies, &lcp));
     PetscCall(Run(lcp, 3, 0.1));
     Expect(lcp->statistics.contacts > 30 && lcp->statistics.max_overlap <= 1e-5 && lcp->statistics.retries == 0);
-    PetscCall(ReLCPGetOperators(lcp, &D, NULL, NULL));
-    PetscCall(ReLCPGetForces(lcp, &forces));
-    PetscCall(VecDuplicate(forces, &gaps));
-    PetscCall(MatMultTranspose(D, lcp->dynamics.motion, gaps));
-    PetscCall(VecGetArrayRead(forces, &force));
-    PetscCall(VecGetArrayRead(gaps, &gap));
-    for (int r = 0; r < lcp->qp.jacobian.rows.count; r++) {
-      const double linearised = gap[r] + lcp->qp.jacobian.rows.offset[r];
-
-      Expect(force[r] >= 0 && linearised >= -0.5e-5 && (force[r] == 0 || linearised <= 0.5e-5));
-    }
-    PetscCall(VecRestoreArrayRead(gaps, &gap));
-    PetscCall(VecRestoreArrayRead(forces, &force));
-    PetscCall(VecDestroy(&gaps));
+    PetscCall(ExpectHalfTheTolerance(lcp));
     PetscCall(ReLCPDestroy(&lcp));
   }
   PetscFunctionReturn(PETSC_SUCCESS);

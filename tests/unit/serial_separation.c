@@ -269,11 +269,73 @@ static PetscErrorCode RodInertiaMatchesThinDiscs(PETSC_UNUSED MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* From guesses up to a third of a radian off. What the lanes leave must be untouched, and they must not leave much. */
+static PetscErrorCode LanesFindAConstructedGap(PETSC_UNUSED MPI_Comm comm)
+{
+  enum { COUNT = 61, ELLIPSOIDS = 16 };
+  Stream stream = {12, 0};
+  int    answered = 0;
+
+  PetscFunctionBeginUser;
+  for (int round = 0; round < 30; round++) {
+    Couple couples[COUNT];
+    Query  queries[COUNT], asked[COUNT];
+    double gaps[COUNT], normals[COUNT][3];
+
+    for (int k = 0; k < COUNT; k++) {
+      couples[k] = DrawCouple(&stream, k ? ELLIPSOIDS + k % 2 : 0, gaps[k] = DrawGap(&stream), normals[k]);
+      queries[k] = (Query){.solid = {&couples[k].a, &couples[k].b}, .cutoff = k % 3 ? INFINITY : 0.01};
+      Copy(couples[k].d, queries[k].d);
+      DrawDirection(&stream, queries[k].touch.normal);
+      AddScaled(normals[k], pow(10, Draw(&stream, -6, -0.5)), queries[k].touch.normal, queries[k].touch.normal);
+      Normalize(queries[k].touch.normal);
+      asked[k] = queries[k];
+    }
+    SeparateEllipsoidLanes(COUNT, queries);
+    Expect(!queries[0].answered);
+    for (int k = 0; k < COUNT; k++) {
+      const Touch *touch = &queries[k].touch;
+
+      answered += queries[k].answered;
+      for (int i = 0; !queries[k].answered && i < 3; i++) ExpectNear(touch->normal[i], asked[k].touch.normal[i], 0);
+      if (!queries[k].answered) continue;
+      Expect(touch->gap <= gaps[k] + 1e-12 * couples[k].size);
+      if (touch->gap > queries[k].cutoff) continue;
+      ExpectNear(touch->gap, gaps[k], 1e-12 * couples[k].size);
+      for (int i = 0; i < 3; i++)
+        ExpectNear(touch->arm[0][i] + gaps[k] * normals[k][i] - touch->arm[1][i], couples[k].d[i],
+                   1e-8 * couples[k].size);
+    }
+  }
+  Expect(answered > 0.8 * 30 * COUNT);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RoughGapDecidesTheCutoff(PETSC_UNUSED MPI_Comm comm)
+{
+  Stream stream = {13, 0};
+
+  PetscFunctionBeginUser;
+  for (int draw = 0; draw < DRAWS; draw++) {
+    const double gap = DrawGap(&stream), cutoff = pow(10, Draw(&stream, -3, 1));
+    Touch        touch;
+    const Couple c = DrawCouple(&stream, draw, gap, touch.normal);
+
+    Copy(c.d, touch.normal);
+    Normalize(touch.normal);
+    SeparationRoughly(&c.a, &c.b, c.d, cutoff, &touch);
+    Expect(touch.gap <= gap + 1e-11 * c.size && (touch.gap > cutoff) == (gap > cutoff));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 const Test tests[] = {TEST(FindsAConstructedGap),
                       TEST(IsSymmetricAndInvariant),
                       TEST(RowIsTheDerivativeOfTheGap),
                       TEST(NoDirectionBeatsADeepOverlap),
                       TEST(CutoffGivesALowerBound),
+                      TEST(RoughGapDecidesTheCutoff),
+                      TEST(LanesFindAConstructedGap),
                       TEST(CrossedNeedles),
                       TEST(SharedCentreHasAUnitNormal),
                       TEST(CrossingRodsPartWithinThePlane),

@@ -94,12 +94,13 @@ static PetscErrorCode Solve(MPI_Comm comm, TaoType type, PetscInt size, bool bou
 static PetscErrorCode ReachTheChosenSolution(MPI_Comm comm)
 {
   static const PetscInt sizes[] = {0, 2, 4500};
+  static const TaoType  types[] = {TAOPROJCG, TAOBBPGD, TAOINTERIOR};
   TaoConvergedReason    reason;
   double                error;
 
   PetscFunctionBeginUser;
-  for (int k = 0; k < 12; k++) {
-    PetscCall(Solve(comm, k % 2 ? TAOBBPGD : TAOPROJCG, sizes[k / 4], k / 2 % 2, false, &reason, &error));
+  for (int k = 0; k < 18; k++) {
+    PetscCall(Solve(comm, types[k % 3], sizes[k / 6], k / 3 % 2, false, &reason, &error));
     Expect(reason > 0);
     /* A is diagonally dominant by 30, so the error is at most the residual over 30. */
     ExpectNear(error, 0, 1e-8 / 30);
@@ -116,6 +117,8 @@ static PetscErrorCode UnboundedObjectiveIsNotConverged(MPI_Comm comm)
   PetscCall(Solve(comm, TAOPROJCG, 10, false, true, &reason, &error));
   Expect(reason == TAO_DIVERGED_UNBOUNDED);
   PetscCall(Solve(comm, TAOBBPGD, 10, false, true, &reason, &error));
+  Expect(reason < 0);
+  PetscCall(Solve(comm, TAOINTERIOR, 10, false, true, &reason, &error));
   Expect(reason < 0);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
