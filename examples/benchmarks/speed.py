@@ -49,6 +49,7 @@ def small_steps() -> None:
 
 def bandwidth() -> None:
     """Copies of a packed ball of ellipsoids, side by side."""
+    rows_only = "-relcp_tol 1e-3 -relcp_type single -relcp_single_stabilised false"
     header, *lines = (ROOT / "examples" / "scenes" / "ellipsoids_10000.csv").read_text().splitlines()
     print_header("The product with A beside a STREAM triad; medians of runs that take turns", "Rows", "Megabytes moved",
                  "Product, GB/s", "Triad, GB/s", "Share")
@@ -59,7 +60,7 @@ def bandwidth() -> None:
                 print(shape, repr(float(x) + 100 * copy), rest, sep=",", file=file)
         file.flush()
         output = subprocess.check_output([str(BUILD / "benchmarks" / "bandwidth"), "-relcp_bodies", file.name,
-                                          "-relcp_tol", "1e-3"], env=environment(1), text=True)
+                                          *rows_only.split()], env=environment(1), text=True)
     rows, moved, product, triad = (median(column) for column in zip(*(map(float, line.split())
                                                                       for line in output.splitlines())))
     print_row(f"{rows:,.0f}", f"{moved / 1e6:.0f}", f"{product / 1e9:.1f}", f"{triad / 1e9:.1f}",

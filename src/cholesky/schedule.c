@@ -94,6 +94,7 @@ PetscErrorCode CholeskyAllocate(Cholesky *c)
     PetscCall(PetscFree(c->memory));
     c->capacity = (size + stacks) / 8 * 9 + 2 * (size_t)LINE;
     PetscCall(PetscMalloc1(c->capacity, &c->memory));
+    AdviseLargePages(c->memory, sizeof(double) * c->capacity);
   }
   double *first = (double *)((char *)c->memory + LINE - (uintptr_t)c->memory % LINE), *next = first + stacks;
 

@@ -83,6 +83,19 @@ static inline bool AskAfterMotion(Finder *finder, const Pair *pair, Query *query
   return true;
 }
 
+/* The overlap that a loose solve has left in the pair's rows, as a gap. */
+static double LooseGap(const Finder *finder, const Pair *pair)
+{
+  const Rows       *rows = finder->contacts->loose;
+  const ContactRow *all = finder->contacts->rows.items;
+  double            gap = 0;
+
+  for (int k = pair->last_row; rows && k >= 0; k = all[k].previous)
+    gap = Min(gap,
+              rows->offset[all[k].row] + PairRowApply(&rows->pair[all[k].row], rows->link[all[k].row], finder->bodies));
+  return gap;
+}
+
 static void LookAfterMotion(Finder *finder, Pair *pair, const Query *query)
 {
   const Bodies *bodies = finder->bodies;
@@ -98,8 +111,11 @@ static void LookAfterMotion(Finder *finder, Pair *pair, const Query *query)
     Copy(touches[0].normal, pair->normal);
   }
   NoteOverlap(finder, pair, touches[0].gap);
+  if (touches[0].gap >= -finder->tolerance) return;
+  const double limit = LooseGap(finder, pair) - finder->tolerance;
+
   for (int k = 0; k < count; k++)
-    if (touches[k].gap < -finder->tolerance) AddLaterRow(finder, pair, &touches[k], 1);
+    if (touches[k].gap < limit) AddLaterRow(finder, pair, &touches[k], 1);
 }
 
 /* Gives each touch within reach a row, and the force of its slot. Force that no row claims goes to the deepest. */

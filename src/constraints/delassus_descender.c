@@ -128,6 +128,7 @@ static PetscErrorCode Allocate(Packs *packs)
 
   PetscFunctionBegin;
   PetscCall(PetscMalloc(LINE + sizes[0] + sizes[1] + sizes[2] + sizes[3] + sizes[4], &packs->memory));
+  AdviseLargePages(packs->memory, sizes[0] + sizes[1]);
   char *next = packs->memory + LINE - (uintptr_t)packs->memory % LINE;
 
   packs->motions[0] = (float *)next, packs->motions[1] = packs->motions[0] + (size_t)packs->width * slots;

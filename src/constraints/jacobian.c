@@ -209,7 +209,11 @@ static PetscErrorCode ReserveSlots(Jacobian *J)
   if (J->slots && J->slot_capacity >= J->bodies->total) PetscFunctionReturn(PETSC_SUCCESS);
   J->slot_capacity = J->bodies->capacity;
   PetscCall(PetscFree(J->slot_memory));
-  PetscCall(PetscCalloc((size_t)(J->slot_capacity + SCRATCH_SLOTS + 1) * sizeof(Slot), &J->slot_memory));
+  const size_t size = (size_t)(J->slot_capacity + SCRATCH_SLOTS + 1) * sizeof(Slot);
+
+  PetscCall(PetscMalloc(size, &J->slot_memory));
+  AdviseLargePages(J->slot_memory, size);
+  PetscCall(PetscMemzero(J->slot_memory, size));
   /* A slot fills exactly one cache line. */
   J->slots = (Slot *)((char *)J->slot_memory + sizeof(Slot) - (uintptr_t)J->slot_memory % sizeof(Slot)) + SCRATCH_SLOTS;
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -2,15 +2,28 @@
 #include <relcp/private/kernels.h>
 #include <relcp/private/simd.h>
 
+/* Beyond the cache, the processor foresees neither a row's second body nor, soon enough, the rows themselves. */
+enum { AHEAD = 64, LEAST_PREFETCHED = 100000 };
+
+INLINE void Prefetch(const Link *link, const PairRow *row, const Slot slots[])
+{
+  __builtin_prefetch(row + AHEAD);
+  __builtin_prefetch(&slots[link[AHEAD].a]);
+  __builtin_prefetch(&slots[link[AHEAD].b]);
+}
+
 RELCP_CLONES
 static void Scatter(int count, const Link links[], const PairRow rows[], const double x[], Slot slots[])
 {
+  const int prefetched = count < LEAST_PREFETCHED ? 0 : count - AHEAD;
+
   for (int k = 0; k < count; k++) {
     const Link     link = links[k];
     const PairRow *row = &rows[link.row];
     const double   force = x[link.row];
     const Quad     push = force * READ(row->n), first = READ(row->torque[0]), second = READ(row->torque[1]);
 
+    if (k < prefetched) Prefetch(&links[k], row, slots);
     AT(slots[link.a].linear) -= push;
     AT(slots[link.a].angular) -= force * first;
     AT(slots[link.b].linear) += push;
@@ -41,10 +54,12 @@ static void Move(int count, const Mobility blocks[], Slot slots[])
 RELCP_CLONES
 static void Gather(int count, const Link links[], const PairRow rows[], const Slot slots[], double y[])
 {
-  int r = 0;
+  const int prefetched = count < LEAST_PREFETCHED ? 0 : count - AHEAD - 4;
+  int       r = 0;
 
   /* Four rows share the sums across lanes. */
   for (; r + 4 <= count; r += 4) {
+    for (int k = r; r < prefetched && k < r + 4; k++) Prefetch(&links[k], &rows[k], slots);
     const Quad p = TERMS(r), q = TERMS(r + 1), s = TERMS(r + 2), t = TERMS(r + 3);
     const Quad pq = (Quad){p[0], q[0], p[2], q[2]} + (Quad){p[1], q[1], p[3], q[3]};
     const Quad st = (Quad){s[0], t[0], s[2], t[2]} + (Quad){s[1], t[1], s[3], t[3]};

@@ -108,6 +108,7 @@ INLINE Totals Pass(const Packs *shared, int width, int turn, PacksWork work, flo
     StepTwins((Pack *)next, (Pack *)(next + size), width, from, momentum, &packs.weights[LANES * p], along, largest);
   next = packs.first_pack;
   for (int p = 0; p <= packs.packs; p++, next += size) {
+
     if (p >= packs.twin_packs && p < packs.packs) {
       if (work == PACKS_STEP) Step((Pack *)next, width, from, momentum, NULL, along, largest);
       if (work == PACKS_STEP_AND_TALLY)

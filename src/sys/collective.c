@@ -104,6 +104,7 @@ PetscErrorCode Resize(void *pointer, size_t size, int keep, int count)
   PetscFunctionBegin;
   if (!keep) PetscCall(PetscFree(*array));
   PetscCall(PetscMalloc(size * (size_t)PetscMax(count, 1), &resized));
+  AdviseLargePages(resized, size * (size_t)count);
   if (keep) PetscCall(PetscMemcpy(resized, *array, size * (size_t)keep));
   PetscCall(PetscFree(*array));
   *array = resized;

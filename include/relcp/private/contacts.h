@@ -143,6 +143,7 @@ typedef struct {
   Bodies      *bodies;
   Pairs        pairs;
   ContactRules rules;
+  const Rows  *loose;   /* set if these were solved loosely: what they leave in overlap needs no new row */
   List         rows;    /* ContactRow */
   List         blows;   /* Blow */
   List         scratch; /* for the report */

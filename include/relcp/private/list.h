@@ -16,6 +16,9 @@ void ListReserve(List *list, int count, size_t size);
 void ListResize(List *list, int count, size_t size);
 void ListFree(List *list);
 
+/* For memory that loops stream through, before its first use. Small pages cost them a third of the bandwidth. */
+void AdviseLargePages(void *memory, size_t size);
+
 static inline void ListAppend(List *list, const void *item, size_t size)
 {
   if (list->count == list->capacity) ListReserve(list, list->count + 1, size);

@@ -15,6 +15,7 @@ typedef struct {
   ReLCPSource   sources;        /* for their objective terms */
   double        softness;       /* extra compliance of each row, as a share of its diagonal */
   double        accuracy;       /* the largest gap error allowed, a length */
+  bool          loose;          /* another solve will follow, so this one aims for no more than that */
   double        stuck_accuracy; /* the same for a row that nothing can move */
   double        patience;       /* iterations without progress after which a solve of Coulomb's law is given up */
 } QpProblem;
@@ -39,12 +40,13 @@ enum { RUNG_PROJCG, RUNG_APGD, RUNG_INTERIOR, RUNGS };
 /* Where solves of one kind start. The rung below is tried again at growing intervals. */
 typedef struct {
   int rung, wait, interval;
+  int iterations; /* of the last interior-point solve */
 } Habit;
 
 typedef struct {
   Habit      habits[2]; /* of a step's first solve, and of its later ones */
   int        epoch;     /* of the rows of the last solve */
-  double     price;     /* of an interior-point solve, in steps of apgd */
+  double     price;     /* of an interior-point iteration, in steps of apgd */
   PetscInt64 priced_rows;
   /* The solve in progress. */
   Habit *habit; /* NULL if it is not on the ladder */
@@ -114,7 +116,7 @@ PetscErrorCode QpLadderSpent(Qp *qp, PetscInt64 rows, PetscInt iterations, bool 
 TaoType        QpLadderType(const Qp *qp);
 
 /* After a run of the Tao. Returns whether another rung is to continue it. */
-bool QpLadderMove(Qp *qp, TaoConvergedReason reason);
+bool QpLadderMove(Qp *qp, TaoConvergedReason reason, PetscInt iterations);
 
 /* Creates a Tao of that type from the options, without a problem. */
 PetscErrorCode QpCreateTao(Qp *qp, TaoType type, PetscInt64 rows, Tao *tao);

@@ -41,6 +41,11 @@ typedef struct {
   double     overlap, joint_error;
 } Progress;
 
+/* What a step's recursion took. A solve counts if it is the first, or has new rows. */
+typedef struct {
+  PetscInt64 solves, iterations;
+} Effort;
+
 typedef struct {
   PetscBool on;
   PetscInt  recursions;
@@ -77,6 +82,7 @@ struct _p_ReLCP {
   double      dt;         /* of the present attempt */
   double      relaxation; /* the share of an existing overlap that it removes */
   Progress    progress;
+  Effort      last_effort;
   Qp          qp;
 
   Bodies     bodies;

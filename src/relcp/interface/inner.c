@@ -66,7 +66,7 @@ PetscErrorCode ReLCPSolveRows(ReLCP lcp)
 {
   const bool refines =
       lcp->problem.bodies && lcp->contacts.rules.friction && FrictionNeedsRefining(&lcp->contacts.friction);
-  const double accuracy = lcp->relaxation * lcp->tolerance / 2;
+  const double accuracy = lcp->relaxation * lcp->tolerance * (lcp->problem.loose ? 2 : 0.5);
   Progress    *progress = &lcp->progress;
 
   PetscFunctionBegin;

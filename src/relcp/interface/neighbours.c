@@ -104,12 +104,14 @@ static PetscErrorCode FindMore(ReLCP lcp, bool *needed)
   /* The margin covers the rounding in any other program's measure of the same overlap. */
   const double limit = lcp->tolerance * (1 - 1e-7);
   /* Friction leaves some overlap in place, beside the error of the solve. */
-  const double nearly = lcp->contacts.rules.friction ? 0.8 : 0.6;
+  const double nearly = lcp->contacts.rules.friction ? 0.8 : lcp->problem.loose ? 0.3 : 0.6;
 
   PetscFunctionBegin;
   /* The error of another solve would push pairs that are nearly over the limit beyond it, so they get rows now. */
+  lcp->contacts.loose = lcp->problem.loose ? &lcp->qp.jacobian.rows : NULL;
   PetscCall(ContactsFindMore(&lcp->contacts, (lcp->warm ? nearly : 1) * limit));
-  *needed = lcp->contacts.survey.worst.depth > limit;
+  lcp->contacts.loose = NULL;
+  *needed = lcp->problem.loose || lcp->contacts.survey.worst.depth > limit;
   PetscCall(Anywhere(ReLCPComm(lcp), needed));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

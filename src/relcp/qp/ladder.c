@@ -6,7 +6,7 @@ enum { PROJCG_SHARE = 40, LONGEST_WAIT = 63 };
 
 /* Measured costs in nanoseconds, of which only the ratios matter. Rows cost that much for each node of a body. */
 static const double step_per_row = 3, iteration_per_row = 150, per_flop = 0.06, solves_per_entry = 5;
-static const double iterations_per_solve = 13;
+static const double least_iterations = 15; /* of an interior-point solve; the last one's count is the better guess */
 
 void QpLadderBegin(Qp *qp, PetscInt64 rows)
 {
@@ -38,8 +38,7 @@ static PetscErrorCode PriceInterior(Qp *qp, PetscInt64 rows)
                     per_flop * space->cholesky.flops + solves_per_entry * space->cholesky.size};
 
   PetscCall(Reduce(qp->jacobian.comm, MPI_MAX, 2, most));
-  qp->ladder.price = iterations_per_solve * (iteration_per_row * space->parts + most[1] / most[0]) /
-                     (step_per_row * sqrt(space->parts));
+  qp->ladder.price = (iteration_per_row * space->parts + most[1] / most[0]) / (step_per_row * sqrt(space->parts));
   qp->ladder.priced_rows = rows;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -54,24 +53,25 @@ PetscErrorCode QpLadderSpent(Qp *qp, PetscInt64 rows, PetscInt iterations, bool 
   /* Finding the price costs some hundred steps itself, and outside a plane it is rarely low. */
   if (iterations < (qp->jacobian.bodies->planar ? 1000 : 3000)) PetscFunctionReturn(PETSC_SUCCESS);
   if (fabs((double)(rows - l->priced_rows)) > 0.25 * (double)rows) PetscCall(PriceInterior(qp, rows));
-  *spent = iterations >= l->price;
+  *spent = iterations >= l->price * Max(least_iterations, l->habit->iterations);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-bool QpLadderMove(Qp *qp, TaoConvergedReason reason)
+bool QpLadderMove(Qp *qp, TaoConvergedReason reason, PetscInt iterations)
 {
   Ladder *l = &qp->ladder;
   Habit  *habit = l->habit;
 
   if (!habit || l->final) return false;
   if (reason == TAO_DIVERGED_SPENT) {
-    habit->rung = ++l->rung;
+    if (++l->rung > habit->rung) habit->rung = l->rung, habit->interval = 0;
     habit->wait = habit->interval = PetscMin(2 * habit->interval + 1, LONGEST_WAIT);
     return true;
   }
+  if (l->rung == RUNG_INTERIOR && iterations > 0) habit->iterations = (int)iterations;
   /* An interior-point method can stall on rounding where patience still succeeds. */
   l->final = l->rung == RUNG_INTERIOR && reason < 0 && reason != TAO_DIVERGED_UNBOUNDED;
   l->rung -= l->final;
-  if (l->rung < habit->rung) *habit = (Habit){.rung = l->rung, .wait = 8};
+  if (l->rung < habit->rung) *habit = (Habit){.rung = l->rung, .wait = 8, .iterations = habit->iterations};
   return l->final;
 }

@@ -78,7 +78,8 @@ static PetscErrorCode Round(Qp *qp, QpResult *result, bool *out_of_iterations)
   }
   /* At a small step the whole approach may be within the tolerance. The forces still have to mean something. */
   qp->acceptable = 0.99 * accuracy;
-  qp->target = Clamp(0.1 * survey[LARGEST_VIOLATION], 1e-3 * accuracy, qp->acceptable);
+  qp->target =
+      qp->problem->loose ? qp->acceptable : Clamp(0.1 * survey[LARGEST_VIOLATION], 1e-3 * accuracy, qp->acceptable);
   qp->polished = Min(qp->target, Max(1e-12 * survey[LARGEST_VIOLATION], 1e-8 * accuracy));
   if (survey[LARGEST_VIOLATION] == 0) PetscCall(VecSet(qp->x, 0));
   else PetscCall(QpRunTao(qp, result->rows, &iterations, &infeasible, out_of_iterations));

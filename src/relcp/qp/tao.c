@@ -299,7 +299,7 @@ static PetscErrorCode RunOnce(Qp *qp, PetscInt64 rows, PetscInt *iterations, Tao
     PetscCall(SnapToBounds(qp, &residual));
     PetscCall(VecCopy(qp->candidate, qp->x));
   }
-  *iterations += qp->tao->niter;
+  *iterations = qp->tao->niter;
   *reason = qp->tao->reason;
   if (broken) PetscCall(TaoDestroy(&qp->tao));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -308,6 +308,7 @@ static PetscErrorCode RunOnce(Qp *qp, PetscInt64 rows, PetscInt *iterations, Tao
 PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unbounded, bool *out_of_iterations)
 {
   TaoConvergedReason reason = TAO_CONTINUE_ITERATING;
+  PetscInt           count = 0;
 
   PetscFunctionBegin;
   qp->anchored = false;
@@ -315,8 +316,10 @@ PetscErrorCode QpRunTao(Qp *qp, PetscInt64 rows, PetscInt *iterations, bool *unb
   qp->hessian.resolution = qp->target;
   *iterations = 0;
   QpLadderBegin(qp, rows);
-  do PetscCall(RunOnce(qp, rows, iterations, &reason));
-  while (QpLadderMove(qp, reason));
+  do {
+    PetscCall(RunOnce(qp, rows, &count, &reason));
+    *iterations += count;
+  } while (QpLadderMove(qp, reason, count));
   *unbounded = reason == TAO_DIVERGED_UNBOUNDED;
   *out_of_iterations = reason == TAO_DIVERGED_MAXITS;
   PetscFunctionReturn(PETSC_SUCCESS);
