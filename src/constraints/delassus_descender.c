@@ -14,10 +14,10 @@ typedef struct {
   const Delassus *delassus;
   const Jacobian *J;
   const Feasible *feasible;
-  int             width, third;                  /* the third unknown of a narrow body */
-  int             chunks, first[MAX_CHUNKS + 1]; /* each thread's range of places */
-  int            *place;                         /* of each body among those that have rows, or -1 */
-  int            *body_at, *rows_before;         /* of each place */
+  int             width, third;                      /* the third unknown of a narrow body */
+  int             chunks, first[MAX_CHUNKS + 1];     /* each thread's range of places */
+  int            *place;                             /* of each body among those that have rows, or -1 */
+  int            *body_at, *rows_before, *export_of; /* of each place */
   Packs           packs[MAX_CHUNKS];
   Relay           relay;
   float *(*relayed[2])[2]; /* the two motions of each body at each end of the relay */
@@ -25,7 +25,8 @@ typedef struct {
   /* The arguments of the threaded loops. */
   const Mobility *blocks;
   WideMobility   *roots;
-  float          *stiffness; /* of each place */
+  float          *stiffness;                              /* of each place */
+  int             first_export[MAX_CHUNKS + 1], *copy_of; /* each thread's copy of each export, counted from 1 */
   const double   *shift, *x, *gradient;
   double         *out;
   PacksWork       work;
@@ -38,11 +39,18 @@ static bool Holds(const Packed *d, int chunk, int body)
   return body >= 0 && d->place[body] >= d->first[chunk] && d->place[body] < d->first[chunk + 1];
 }
 
-static void Locate(const Packed *d, int body, float *motions[2])
+static int HolderOf(const Packed *d, int body)
 {
   int chunk = 0;
 
   while (!Holds(d, chunk, body)) chunk++;
+  return chunk;
+}
+
+static void Locate(const Packed *d, int body, float *motions[2])
+{
+  const int chunk = HolderOf(d, body);
+
   for (int turn = 0; turn < 2; turn++)
     motions[turn] = d->packs[chunk].motions[turn] + (size_t)d->width * (size_t)(d->place[body] - d->first[chunk]);
 }
@@ -57,7 +65,8 @@ static PetscErrorCode PlaceBodies(Packed *d)
   bool            turns = false;
 
   PetscFunctionBegin;
-  PetscCall(PetscCalloc3(total + 1, &d->place, total + 1, &d->body_at, total + 1, &d->rows_before));
+  PetscCall(
+      PetscCalloc4(total + 1, &d->place, total + 1, &d->body_at, total + 1, &d->rows_before, total + 1, &d->export_of));
   ends = d->place;
   for (int r = 0; r < rows->count; r++) {
     ends[rows->link[r].a]++;
@@ -95,21 +104,24 @@ static void CountChunk(Chunk chunk, void *context)
 {
   Packed     *d = context;
   const Rows *rows = &d->J->rows;
-  int         singles = 0, twins = 0, copies = 0;
+  int         singles = 0, twins = 0, copies = 0, exports = 0;
 
   for (const Link *link = rows->link; link < rows->link + rows->count; link++) {
     const bool a = Holds(d, chunk.index, link->a), b = Holds(d, chunk.index, link->b);
 
     if (a || b) ++*(TwinOf(d, link->row) < 0 ? &singles : &twins);
-    copies += a != b && link->b >= 0;
+    if (a != b && link->b >= 0) copies++, d->export_of[d->place[a ? link->a : link->b]] = 1;
   }
+  for (int p = d->first[chunk.index]; p < d->first[chunk.index + 1]; p++)
+    d->export_of[p] = d->export_of[p] ? exports++ : -1;
   const int twin_packs = (twins / 2 + LANES - 1) / LANES * 2;
 
   d->packs[chunk.index] = (Packs){.width = d->width,
                                   .packs = twin_packs + (singles + LANES - 1) / LANES,
                                   .twin_packs = twin_packs,
                                   .own = d->first[chunk.index + 1] - d->first[chunk.index],
-                                  .copies = copies};
+                                  .copies = copies,
+                                  .exports = exports};
   for (int p = d->first[chunk.index]; p < d->first[chunk.index + 1]; p++) {
     const WideMobility wide = MobilityWiden(&d->blocks[d->body_at[p]], 1);
 
@@ -117,28 +129,53 @@ static void CountChunk(Chunk chunk, void *context)
   }
 }
 
-/* The room for a pass's stiffnesses starts at the motions. */
+/* The motions have the room that PacksStiffness() needs before they are used. */
 static PetscErrorCode Allocate(Packs *packs)
 {
-  enum { LINE = 64 };
+  enum { LINE = 64, PARTS = 9 };
   const size_t slots = (size_t)(packs->own + packs->copies) / 4 * 4 + 4, lanes = LANES * (size_t)packs->packs;
-  const size_t sizes[] = {sizeof(float) * MOTION * WIDE * slots, PackSize(packs->width) * (size_t)packs->packs + LINE,
-                          2 * sizeof(float) * lanes, sizeof(int) * lanes,
-                          sizeof(*packs->originals) * (size_t)packs->copies};
+  const size_t buffer = sizeof(float) * (size_t)packs->width * (size_t)packs->exports;
+  const struct {
+    void  *pointer;
+    size_t size;
+  } parts[PARTS] = {{&packs->motions[0], sizeof(float) * MOTION * WIDE * slots},
+                    {&packs->first_pack, PackSize(packs->width) * (size_t)packs->packs + LINE},
+                    {&packs->weights, sizeof(float) * lanes},
+                    {&packs->norms, sizeof(float) * LANES * (size_t)packs->twin_packs},
+                    {&packs->rows, sizeof(int) * lanes},
+                    {&packs->originals, sizeof(*packs->originals) * (size_t)packs->copies},
+                    {&packs->exported, sizeof(int) * (size_t)packs->exports},
+                    {&packs->buffers[0], buffer},
+                    {&packs->buffers[1], buffer}};
+  size_t size = LINE;
 
   PetscFunctionBegin;
-  PetscCall(PetscMalloc(LINE + sizes[0] + sizes[1] + sizes[2] + sizes[3] + sizes[4], &packs->memory));
-  AdviseLargePages(packs->memory, sizes[0] + sizes[1]);
-  char *next = packs->memory + LINE - (uintptr_t)packs->memory % LINE;
+  for (int k = 0; k < PARTS; k++) size += parts[k].size + LINE;
+  PetscCall(PetscMalloc(size, &packs->memory));
+  AdviseLargePages(packs->memory, size);
+  char *next = packs->memory;
 
-  packs->motions[0] = (float *)next, packs->motions[1] = packs->motions[0] + (size_t)packs->width * slots;
-  packs->first_pack = next += sizes[0];
-  packs->weights = (float *)(next += sizes[1]);
-  packs->norms = packs->weights + lanes;
-  packs->rows = (int *)(next += sizes[2]);
-  packs->originals = (void *)(next + sizes[3]);
+  for (int k = 0; k < PARTS; next += parts[k++].size) {
+    next += LINE - (uintptr_t)next % LINE;
+    memcpy(parts[k].pointer, &next, sizeof(next));
+  }
+  packs->motions[1] = packs->motions[0] + (size_t)packs->width * slots;
   memset(PackAt(packs, packs->packs), 0, LINE);
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The slot of a thread's copy of another's body. */
+static int CopyOf(const Packed *d, int chunk, int body, int *copies)
+{
+  const Packs *packs = &d->packs[chunk];
+  const int    holder = HolderOf(d, body), export = d->export_of[d->place[body]];
+  int         *copy =
+      &d->copy_of[(size_t)chunk * (size_t)d->first_export[d->chunks] + (size_t)(d->first_export[holder] + export)];
+
+  for (int turn = 0; turn < 2 && !*copy; turn++)
+    packs->originals[*copies][turn] = d->packs[holder].buffers[turn] + d->width * export;
+  if (!*copy) *copy = ++*copies;
+  return packs->own + *copy - 1;
 }
 
 /* A row's column in the coordinates of its bodies. A wall's side is zero. */
@@ -168,7 +205,7 @@ static inline void FillLane(const Packed *d, int chunk, Link link, const Column 
     float        *values = pack->columns + PackSide(d->width) * (2 * lane + side);
     int           slot = d->place[body] - d->first[chunk];
 
-    if (!Holds(d, chunk, body)) Locate(d, body, (float **)packs->originals[*copies]), slot = packs->own + (*copies)++;
+    if (!Holds(d, chunk, body)) slot = CopyOf(d, chunk, body, copies);
     pack->offset[lane][side] = d->width * slot;
     if (d->width == NARROW) values[0] = (float)z[0], values[1] = (float)z[1], values[2] = (float)z[d->third];
     else
@@ -206,10 +243,10 @@ static inline void FillTwins(const Packed *d, int chunk, const Link links[2], in
 RELCP_CLONES
 static void PackChunk(Chunk chunk, void *context)
 {
-  const Packed *d = context;
-  const Packs  *packs = &d->packs[chunk.index];
-  const Rows   *rows = &d->J->rows;
-  int           single = LANES * packs->twin_packs, twins = 0, copies = 0;
+  Packed     *d = context;
+  Packs      *packs = &d->packs[chunk.index];
+  const Rows *rows = &d->J->rows;
+  int         single = LANES * packs->twin_packs, twins = 0, copies = 0;
 
   memset(packs->first_pack, 0, PackSize(d->width) * (size_t)packs->packs);
   for (int k = 0; k < LANES * packs->packs; k++) packs->rows[k] = -1, packs->weights[k] = 0;
@@ -226,6 +263,10 @@ static void PackChunk(Chunk chunk, void *context)
       twins++;
     }
   }
+  packs->copies = copies;
+  for (int slot = 0; slot < packs->own; slot++)
+    if (d->export_of[d->first[chunk.index] + slot] >= 0)
+      packs->exported[d->export_of[d->first[chunk.index] + slot]] = d->width * slot;
   PacksStiffness(packs, packs->motions[0], d->stiffness + d->first[chunk.index]);
 }
 
@@ -247,17 +288,25 @@ static void LengthChunk(Chunk chunk, void *context)
   }
 }
 
+static void ExportChunk(Chunk chunk, void *context)
+{
+  const Packed *d = context;
+
+  PacksExport(&d->packs[chunk.index], d->turn);
+}
+
 /* Adds up the ranks' parts of each shared body's motion, and gives all the sum. */
-static PetscErrorCode Combine(const Packed *d, int turn)
+static PetscErrorCode Combine(Packed *d)
 {
   PetscFunctionBegin;
   for (int from = RELAY_GHOSTS; from <= RELAY_OWNERS; from++) {
     const RelayEnd *out = &d->relay.ends[from], *in = &d->relay.ends[!from];
 
-    PacksCopyOut(out->count, d->relayed[from], turn, d->width, (float *)out->buffer);
+    PacksCopyOut(out->count, d->relayed[from], d->turn, d->width, (float *)out->buffer);
     PetscCall(RelayPass(&d->relay, from));
-    PacksCopyIn(in->count, d->relayed[!from], turn, d->width, from == RELAY_GHOSTS, (const float *)in->buffer);
+    PacksCopyIn(in->count, d->relayed[!from], d->turn, d->width, from == RELAY_GHOSTS, (const float *)in->buffer);
   }
+  if (d->relay.ends[0].count + d->relay.ends[1].count > 0) ForChunks(0, d->chunks, ExportChunk, d);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -274,7 +323,7 @@ static PetscErrorCode ShareStiffness(Packed *d)
       d->relayed[end][k][0][0] = d->stiffness[d->place[e->bodies[k]]];
     }
   }
-  PetscCall(Combine(d, 0));
+  PetscCall(Combine(d));
   for (int end = 0; end < 2; end++)
     for (int k = 0; k < d->relay.ends[end].count; k++)
       d->stiffness[d->place[d->relay.ends[end].bodies[k]]] = d->relayed[end][k][0][0];
@@ -286,6 +335,7 @@ static void PassChunk(Chunk chunk, void *context)
   Packed *d = context;
 
   d->parts[chunk.index] = PacksPass(&d->packs[chunk.index], d->turn, d->work, d->momentum);
+  PacksExport(&d->packs[chunk.index], !d->turn);
 }
 
 static void RebaseChunk(Chunk chunk, void *context)
@@ -312,6 +362,7 @@ static void RebaseChunk(Chunk chunk, void *context)
     pack->x[l] = 0;
   }
   PacksPass(packs, d->turn, PACKS_PUSH, 0);
+  PacksExport(packs, !d->turn);
 }
 
 static PetscErrorCode Rebase(Descender *base, const double x[], const double gradient[])
@@ -321,7 +372,8 @@ static PetscErrorCode Rebase(Descender *base, const double x[], const double gra
   PetscFunctionBegin;
   d->x = x, d->gradient = gradient;
   ForChunks(0, d->chunks, RebaseChunk, d);
-  PetscCall(Combine(d, d->turn = !d->turn));
+  d->turn = !d->turn;
+  PetscCall(Combine(d));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -333,7 +385,8 @@ static PetscErrorCode Step(Descender *base, double momentum, Totals *totals)
   d->work = totals ? PACKS_STEP_AND_TALLY : PACKS_STEP;
   d->momentum = (float)momentum;
   ForChunks(0, d->chunks, PassChunk, d);
-  PetscCall(Combine(d, d->turn = !d->turn));
+  d->turn = !d->turn;
+  PetscCall(Combine(d));
   PetscCall(PetscLogFlops((d->width == NARROW ? 32.0 : 56.0) * d->feasible->count));
   if (!totals) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(TotalsReduce(d->J->comm, d->chunks, d->parts, totals));
@@ -376,7 +429,7 @@ static PetscErrorCode Destroy(Descender *base)
   PetscFunctionBegin;
   for (int c = 0; c < d->chunks; c++) PetscCall(PetscFree(d->packs[c].memory));
   for (int end = 0; end < 2; end++) PetscCall(PetscFree(d->relayed[end]));
-  PetscCall(PetscFree3(d->place, d->body_at, d->rows_before));
+  PetscCall(PetscFree4(d->place, d->body_at, d->rows_before, d->export_of));
   PetscCall(RelayDestroy(&d->relay));
   PetscCall(PetscFree(d));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -397,12 +450,17 @@ PetscErrorCode DelassusCreateDescender(Mat A, const Feasible *feasible, Descende
   PetscCall(PetscMalloc2(d->first[d->chunks] + 1, &d->roots, d->first[d->chunks] + 1, &d->stiffness));
   PetscCall(VecGetArrayRead(d->delassus->shift, &d->shift));
   ForChunks(0, d->chunks, CountChunk, d);
-  for (int c = 0; c < d->chunks; c++) PetscCall(Allocate(&d->packs[c]));
+  for (int c = 0; c < d->chunks; c++) {
+    PetscCall(Allocate(&d->packs[c]));
+    d->first_export[c + 1] = d->first_export[c] + d->packs[c].exports;
+  }
+  PetscCall(PetscCalloc1((size_t)d->chunks * (size_t)d->first_export[d->chunks] + 1, &d->copy_of));
   ForChunks(0, d->chunks, PackChunk, d);
   PetscCall(ShareStiffness(d));
   ForChunks(0, d->chunks, LengthChunk, d);
   PetscCall(VecRestoreArrayRead(d->delassus->shift, &d->shift));
   PetscCall(PetscFree2(d->roots, d->stiffness));
+  PetscCall(PetscFree(d->copy_of));
   PetscCall(PetscFree(shared));
   *descender = &d->base;
   PetscFunctionReturn(PETSC_SUCCESS);

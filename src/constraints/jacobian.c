@@ -48,8 +48,8 @@ static void ScatterChunk(Chunk chunk, void *context)
   const Pass     *pass = context;
   const Jacobian *J = pass->jacobian;
   const bool      split = J->chunks > 1;
-  const Link     *links = split ? (const Link *)J->chunk_links.items + J->chunk_start[chunk.index] : J->rows.link;
-  const int       count = split ? J->chunk_start[chunk.index + 1] - J->chunk_start[chunk.index] : J->rows.count;
+  const Link     *links = split ? J->chunk_links[chunk.index].items : J->rows.link;
+  const int       count = split ? J->chunk_links[chunk.index].count : J->rows.count;
 
   for (int k = 0; k < J->busy.count; k++) {
     const Span span = BusyWithin(J, k, chunk.begin, chunk.end);
@@ -156,27 +156,30 @@ static PetscErrorCode MatConvert_Jacobian(Mat D, MatType type, MatReuse reuse, M
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static void SplitChunk(Chunk range, void *context)
+{
+  Jacobian *J = context;
+  List      links = J->chunk_links[range.index]; /* a copy, because neighbouring lists share a cache line */
+
+  links.count = 0;
+  for (const Link *link = J->rows.link; link < J->rows.link + J->rows.count; link++) {
+    const bool has_a = link->a >= range.begin && link->a < range.end,
+               has_b = link->b >= range.begin && link->b < range.end;
+    const int scratch = ScratchSlot(range.index);
+
+    if (has_a || has_b)
+      ListAppend(&links, &(Link){link->row, has_a ? link->a : scratch, has_b ? link->b : scratch}, sizeof(Link));
+  }
+  J->chunk_links[range.index] = links;
+}
+
 /* Each body gets its terms in the order of the rows, so the sums do not depend on the thread count. */
 static PetscErrorCode SplitLinks(Jacobian *J)
 {
   PetscFunctionBegin;
   J->chunks = ChunkCount(J->rows.count, GRAIN_ARITHMETIC);
-  J->chunk_links.count = 0;
-  for (int c = 0; c < J->chunks && J->chunks > 1; c++) {
-    const Chunk range = ChunkOf(J->bodies->total, J->chunks, c);
-
-    for (const Link *link = J->rows.link; link < J->rows.link + J->rows.count; link++) {
-      const bool has_a = link->a >= range.begin && link->a < range.end,
-                 has_b = link->b >= range.begin && link->b < range.end;
-
-      if (has_a || has_b)
-        ListAppend(&J->chunk_links,
-                   &(Link){link->row, has_a ? link->a : ScratchSlot(c), has_b ? link->b : ScratchSlot(c)},
-                   sizeof(Link));
-    }
-    J->chunk_start[c + 1] = J->chunk_links.count;
-  }
-  PetscCall(ListCheck(&J->chunk_links));
+  if (J->chunks > 1) ForChunks(J->bodies->total, J->chunks, SplitChunk, J);
+  for (int c = 0; c < J->chunks; c++) PetscCall(ListCheck(&J->chunk_links[c]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -250,7 +253,7 @@ PetscErrorCode JacobianDestroy(Jacobian *J)
   PetscCall(MatDestroy(&J->D));
   PetscCall(MatDestroy(&J->sparse));
   PetscCall(PetscFree(J->slot_memory));
-  ListFree(&J->chunk_links);
+  for (int c = 0; c < MAX_CHUNKS; c++) ListFree(&J->chunk_links[c]);
   ListFree(&J->busy);
   ListFree(&J->marks);
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -133,6 +133,15 @@ Totals PacksPass(const Packs *packs, int turn, PacksWork work, float momentum)
   return width == NARROW ? Pass(packs, NARROW, turn, work, momentum) : Pass(packs, WIDE, turn, work, momentum);
 }
 
+void PacksExport(const Packs *packs, int turn)
+{
+  float *to = packs->buffers[turn];
+
+  for (int k = 0; k < packs->exports; k++)
+    for (int c = 0; c < packs->width; c += 4, to += 4)
+      TETRAD(to) = TETRAD(packs->motions[turn] + packs->exported[k] + c);
+}
+
 void PacksCopyOut(int count, float *(*motions)[2], int turn, int width, float message[])
 {
   for (int k = 0; k < count; k++)

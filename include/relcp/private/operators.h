@@ -18,8 +18,8 @@ typedef struct {
   void          *slot_memory;
   int            slot_capacity;
   /* Each thread scatters to its own range of bodies, from its own list of the rows that touch them. */
-  int  chunks, chunk_start[MAX_CHUNKS + 1];
-  List chunk_links;
+  int  chunks;
+  List chunk_links[MAX_CHUNKS];
   /* Products touch only these Spans of bodies, so that bodies without contacts cost nothing. */
   List busy, marks;
 } Jacobian;

@@ -27,15 +27,18 @@ typedef struct {
 /* The first packs come in twos, with the sums of twins and then their differences. In those, `lower` is how far each
    twin's force is from zero, times the length of the difference. `shift` is the slope, and then half its inverse. */
 
-/* One thread's part. Its motions are its own bodies', and then a copy of the far body of each row that has one. */
+/* One thread's part. Its motions are its own bodies', and then copies of the others that its rows touch. Those pass
+   through compact buffers, because a cache line that two cores use is slow to change hands. */
 typedef struct {
-  int    width, packs, twin_packs, own, copies;
+  int    width, packs, twin_packs, own, copies, exports;
   char  *memory, *first_pack;
   float *motions[2];            /* that `ahead` causes; a step reads one and fills the other */
   float *weights;               /* of each row, in the residual */
   float *norms;                 /* of the sum or difference in each lane of the twin packs */
   int   *rows;                  /* which each lane holds, or -1 */
-  const float *(*originals)[2]; /* of the copies, in each of the two */
+  int   *exported;              /* the offsets of the own bodies that other threads copy */
+  float *buffers[2];            /* those bodies' motions */
+  const float *(*originals)[2]; /* of the copies, in other threads' buffers */
 } Packs;
 
 static inline int PackSide(int width)
@@ -57,6 +60,8 @@ typedef enum { PACKS_PUSH, PACKS_STEP, PACKS_STEP_AND_TALLY } PacksWork;
 
 /* Fills motions[!turn] from `ahead`: as it is, or after a step from motions[turn]. The totals are a Descender's. */
 Totals PacksPass(const Packs *packs, int turn, PacksWork work, float momentum);
+
+void PacksExport(const Packs *packs, int turn);
 
 /* Between some bodies' motions[turn] and a message. */
 void PacksCopyOut(int count, float *(*motions)[2], int turn, int width, float message[]);
