@@ -77,7 +77,9 @@ static void AverageTraction(const Pair *pair, Traction *traction)
   for (int s = 0; s < SLOTS; s++) {
     const bool loaded = pair->force[s] > 0;
 
-    Scale(1 / (loaded ? pair->force[s] : total), loaded ? traction->ratio[s] : mean, traction->ratio[s]);
+    /* A force may have decayed so far that it has no finite reciprocal. */
+    for (int k = 0; k < 3; k++)
+      traction->ratio[s][k] = loaded ? traction->ratio[s][k] / pair->force[s] : mean[k] / total;
     traction->speed[s] = loaded ? traction->speed[s] / pair->force[s] : speed / total;
   }
 }
