@@ -52,6 +52,13 @@ class Bound(Case):
             final, steps = self.simulate(f"{scene('ellipsoids_2000')} -ts_max_steps 6", ranks=ranks, threads=threads)
             self.assert_bound(final, steps, 1e-5)
 
+    def test_large_colony_under_each_solver(self):
+        for options, ranks, threads in [("", 1, 2), ("", 3, 1), ("-relcp_tao_type interior", 2, 2)]:
+            final, steps = self.simulate(f"{scene('colony_4096')} -ts_max_steps 2 {options}", ranks=ranks,
+                                         threads=threads)
+            self.assert_bound(final, steps, 1e-5)
+            self.assertEqual(steps["retries"].max(), 0)
+
     def test_falling_pile(self):
         final, steps = self.simulate(scene("ellipsoid_pile"), ranks=2)
         self.assert_bound(final, steps, 1e-3, [0, 32.8, 0, 32.8, 0, 100], ["wall"] * 3)

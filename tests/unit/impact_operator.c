@@ -291,7 +291,7 @@ static PetscErrorCode GroupsDoNotAffectEachOther(MPI_Comm comm)
  */
 static PetscErrorCode EveryTaoFindsTheSymmetricSplit(MPI_Comm comm)
 {
-  static const char *const types[] = {"projcg", "pgs", "apgd", "bbpgd", "blmvm", "bqpip"};
+  static const char *const types[] = {"projcg", "interior", "pgs", "apgd", "bbpgd", "blmvm", "bqpip"};
   const double             c = sqrt(0.75);
   const Problem            p = {6, 2, {{-c, -0.5, c, 0.5}, {-c, 0.5, 0, 0, c, -0.5}}, {1, 1, 1, 1, 1, 1}, {2}};
   PetscOptions             options;

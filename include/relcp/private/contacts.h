@@ -122,7 +122,7 @@ typedef struct {
   Overlap worst;
   double  squares;         /* the sum of the squared overlaps at the start pose */
   double  true_depth;      /* with proxies: the deepest overlap of the true surfaces */
-  double  relative_motion; /* the most that neighbours close in, over the smaller radius */
+  double  relative_motion; /* the most that neighbours close in, over the smaller radius; see rules.adaptive */
 } Survey;
 
 typedef struct {
