@@ -44,7 +44,7 @@ def time_sizes(trajectory: Path) -> None:
     print_header("The colony midway between divisions, on one core; per step from the 3rd to the 20th", "Cells", "Rows",
                  "LCPs", "Tao iterations", "Seconds", "Power of N from 4,096")
     options = f"-relcp_planar -relcp_growth_rate 1 -relcp_tol {TOLERANCE} -ts_dt {DT} -ts_max_steps 20".split()
-    first = None
+    first = 0.0
     for cells in TIMED:
         path = FOLDER / f"colony_{cells}_midway.csv"
         write_midway(trajectory, cells, path)
