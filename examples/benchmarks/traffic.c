@@ -1,6 +1,6 @@
 /* Steps a scene, and prints the largest load, traffic and gain in memory of any rank, from PETSc's own counters. */
 #include <relcp.h>
-#include <sys/resource.h>
+#include <unistd.h>
 
 enum { WARM_UP = 10, STEPS = 10 };
 enum { MESSAGES, BYTES, REDUCTIONS, COUNTERS };
@@ -29,12 +29,15 @@ static PetscErrorCode AddCounters(const char *name, double factor, double counte
   PetscFunctionReturn(0);
 }
 
-static double PeakMebibytes(void)
+/* Without the shared pages, among which are MPI's buffers for every other rank of the node. */
+static double PrivateMebibytes(void)
 {
-  struct rusage usage;
+  FILE *file = fopen("/proc/self/statm", "r");
+  long  resident = 0, shared = 0;
 
-  getrusage(RUSAGE_SELF, &usage);
-  return (double)usage.ru_maxrss / 1024;
+  if (file && fscanf(file, "%*d %ld %ld", &resident, &shared) != 2) resident = shared;
+  if (file) fclose(file);
+  return (double)(resident - shared) * (double)sysconf(_SC_PAGESIZE) / (1 << 20);
 }
 
 static PetscErrorCode Measure(ReLCP lcp, double figures[FIGURES])
@@ -51,6 +54,7 @@ static PetscErrorCode Measure(ReLCP lcp, double figures[FIGURES])
     if (step == 0) PetscCall(AddCounters("ReLCPStep", -1, steps));
     PetscCall(ReLCPStep(lcp, 0.2));
     PetscCall(ReLCPGetStatistics(lcp, &statistics));
+    figures[MEMORY] = PetscMax(figures[MEMORY], PrivateMebibytes());
     if (step >= 0) figures[ITERATIONS] += (double)statistics->qp_iterations / STEPS;
   }
   PetscCall(AddCounters("ReLCPSweep", 1, sweeps));
@@ -75,10 +79,11 @@ int main(int argc, char **argv)
   PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
   PetscCall(PetscLogDefaultBegin());
   PetscCall(ReLCPCreate(PETSC_COMM_WORLD, &lcp));
-  figures[MEMORY] = -PeakMebibytes();
+  const double before = PrivateMebibytes();
+
   PetscCall(ReLCPSetFromOptions(lcp));
   PetscCall(Measure(lcp, figures));
-  figures[MEMORY] += PeakMebibytes();
+  figures[MEMORY] -= before;
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, figures, FIGURES, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD));
   for (int k = 0; k < FIGURES; k++) PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%.7g\n", figures[k]));
   PetscCall(ReLCPDestroy(&lcp));
