@@ -33,19 +33,38 @@ static int CompareLoans(const void *left, const void *right)
   return a->rank != b->rank ? a->rank - b->rank : a->index - b->index;
 }
 
-static Region OwnRegion(const Bodies *bodies)
+/* With `about`, each centre is taken in its nearest image to that point. */
+static Region Enclose(const Bodies *bodies, const double *about)
 {
   Region region = {.radius = -1};
   double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
 
   for (const Body *body = bodies->body; body < bodies->body + bodies->owned; body++) {
-    for (int k = 0; k < 3; k++) low[k] = Min(low[k], body->solid.x[k]), high[k] = Max(high[k], body->solid.x[k]);
+    double x[3];
+
+    Copy(body->solid.x, x);
+    for (int k = 0; k < 3 && about; k++)
+      if (bodies->box.period[k] > 0) x[k] -= bodies->box.period[k] * rint((x[k] - about[k]) / bodies->box.period[k]);
+    for (int k = 0; k < 3; k++) low[k] = Min(low[k], x[k]), high[k] = Max(high[k], x[k]);
     region.radius = Max(region.radius, SolidOuterRadius(&body->solid));
     region.skin = Max(region.skin, body->skin);
   }
   for (int k = 0; k < 3 && bodies->owned; k++)
     region.centre[k] = (low[k] + high[k]) / 2, region.half[k] = (high[k] - low[k]) / 2;
   return region;
+}
+
+/* A body that has crossed a period since the last migration must not stretch the region over the whole box. */
+static Region OwnRegion(const Bodies *bodies)
+{
+  const Region plain = Enclose(bodies, NULL);
+  double       mean[3] = {0};
+
+  if (!BoxIsPeriodic(&bodies->box)) return plain;
+  for (int i = 0; i < bodies->owned; i++) AddScaled(mean, 1.0 / bodies->owned, bodies->body[i].solid.x, mean);
+  const Region gathered = Enclose(bodies, mean);
+
+  return Norm(gathered.half) < Norm(plain.half) ? gathered : plain;
 }
 
 /* Whether a body in `from` may pair with one in `to` that holds the pair, and so is under twice its size. */

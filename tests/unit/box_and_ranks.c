@@ -175,12 +175,26 @@ static PetscErrorCode HugeSphereCarriesSmallOnes(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-const Test tests[] = {TEST(TwoSpheresInOnePeriodTouchTwice),
-                      TEST(RodLongerThanThePeriodIsRefused),
-                      TEST(OverlapAcrossThePeriodIsShared),
-                      TEST(PushedPairCirclesTheBox),
-                      TEST(LongRodsInThinSubdomainsMatchOneRank),
-                      TEST(FewerBodiesThanRanks),
-                      TEST(RanksStayBalancedAsACloudDrifts),
-                      TEST(HugeSphereCarriesSmallOnes),
-                      {0}};
+/* The spheres are 4 apart in 64 layers of 16, so a rank needs at most two layers on each side. */
+static PetscErrorCode WrappedBodyBringsNoFarGhosts(MPI_Comm comm)
+{
+  static ReLCPBody lattice[1024];
+  ReLCP            lcp;
+
+  PetscFunctionBeginUser;
+  for (int i = 0; i < 1024; i++) lattice[i] = Sphere(i, 4 * (i >> 4), 4 * (i >> 2 & 3), 4 * (i & 3));
+  PetscCall(CreateScene(comm, "-relcp_box 0,256,0,16,0,16 -relcp_boundary periodic,none,none", 1024, lattice, &lcp));
+  PetscCall(ReLCPStep(lcp, 0.1));
+  for (int i = 0; i < lcp->bodies.owned; i++)
+    if (lcp->bodies.body[i].id == 0) lcp->bodies.body[i].solid.x[0] += 256;
+  PetscCall(HaloExtend(&lcp->bodies));
+  Expect(lcp->bodies.total - lcp->bodies.owned <= 4 * 16);
+  PetscCall(ReLCPDestroy(&lcp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+const Test tests[] = {TEST(TwoSpheresInOnePeriodTouchTwice),      TEST(RodLongerThanThePeriodIsRefused),
+                      TEST(OverlapAcrossThePeriodIsShared),       TEST(PushedPairCirclesTheBox),
+                      TEST(LongRodsInThinSubdomainsMatchOneRank), TEST(FewerBodiesThanRanks),
+                      TEST(RanksStayBalancedAsACloudDrifts),      TEST(HugeSphereCarriesSmallOnes),
+                      TEST(WrappedBodyBringsNoFarGhosts),         {0}};
