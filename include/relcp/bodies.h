@@ -11,6 +11,7 @@
 #define RELCP_FIELD_PARENT "ReLCP_parent"                     /* PetscInt64: the id of its mother, or -1 */
 #define RELCP_FIELD_SHAPE "ReLCP_shape"                       /* PetscInt: a ReLCPShape */
 #define RELCP_FIELD_SIZE "ReLCP_size"                         /* 3 PetscReal */
+#define RELCP_FIELD_PARAMETERS "ReLCP_parameters"             /* 2 PetscReal: of its shape */
 #define RELCP_FIELD_POSITION "ReLCP_position"                 /* 3 PetscReal */
 #define RELCP_FIELD_IMAGE "ReLCP_image"                       /* 3 PetscInt: periods crossed */
 #define RELCP_FIELD_ORIENTATION "ReLCP_orientation"           /* 4 PetscReal */
@@ -33,9 +34,10 @@ typedef struct {
   PetscReal  position[3];
   PetscReal  orientation[4]; /* a quaternion with w first, body to world; zeros mean no rotation */
   PetscReal  velocity[3], angular_velocity[3];
-  PetscReal  force[3]; /* constant, at the centre */
-  PetscReal  mass;     /* 0 means density times volume */
-  PetscInt   material; /* chooses its friction */
+  PetscReal  force[3];      /* constant, at the centre */
+  PetscReal  mass;          /* 0 means density times volume */
+  PetscInt   material;      /* chooses its friction */
+  PetscReal  parameters[2]; /* of a superellipsoid, whose second is by default its first; or of a registered shape */
 } ReLCPBody;
 
 /* One contact point of the last step. A pair of bodies may have several. */
@@ -53,6 +55,9 @@ typedef enum { RELCP_OVERDAMPED, RELCP_INERTIAL } ReLCPDynamics;
 
 /* Adds to `force`, which has a force and then a torque for each local point of the swarm. */
 typedef PetscErrorCode ReLCPForceFn(ReLCP lcp, PetscReal time, DM swarm, Vec force, void *context);
+
+PETSC_EXTERN PetscErrorCode ReLCPShapeRegister(const char name[], ReLCPSupportFn *support, void *context,
+                                               ReLCPShape *shape);
 
 PETSC_EXTERN PetscErrorCode ReLCPSwarmRegisterFields(DM swarm);
 PETSC_EXTERN PetscErrorCode ReLCPSetSwarm(ReLCP lcp, DM swarm);

@@ -7,8 +7,15 @@ typedef enum {
   RELCP_SPHERE = 0,         /* size[0] is the radius */
   RELCP_SPHEROCYLINDER = 1, /* size[0] is the radius and size[1] the length, tip to tip, along the body z axis */
   RELCP_ELLIPSOID = 2,      /* size[] holds the semi-axes along the body x, y and z axes */
-  RELCP_TORUS = 3           /* size[0] is the tube's radius and size[1] the major radius; the axis is the body z axis */
+  RELCP_TORUS = 3,          /* size[0] is the tube's radius and size[1] the major radius; the axis is the body z axis */
+  RELCP_SUPERELLIPSOID = 4, /* size[] holds the semi-axes, and parameters[] the exponents across z and along it */
+  RELCP_FIRST_REGISTERED_SHAPE = 64, /* ReLCPShapeRegister() counts from here */
+  RELCP_LAST_REGISTERED_SHAPE = 127
 } ReLCPShape;
+
+/* Sets a point of a convex shape that lies furthest along a unit direction. Both are in the body frame, for sizes of 1:
+   a body's sizes stretch the shape along its axes. Threads call it, so it must change nothing and call no PETSc. */
+typedef void ReLCPSupportFn(const double parameters[2], const double direction[3], double point[3], void *context);
 
 /* A wall has a point, a unit axis, a radius and an angle, of which each shape uses some. All are unbounded but the
    sphere. These numbers are stored too. */

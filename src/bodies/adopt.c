@@ -12,17 +12,14 @@ static void CheckBody(const Bodies *bodies, const Fields *fields, int i, char me
 {
   const long long  id = fields->id[i];
   const ReLCPShape shape = (ReLCPShape)fields->shape[i];
-  const char      *why;
+  char             why[WHY_SIZE];
   Solid            solid;
 
-  if ((unsigned)shape >= SHAPE_COUNT) {
-    snprintf(message, MESSAGE_SIZE, "Body %lld: %d is not a shape", id, (int)shape);
-    return;
-  }
-  const int bad = ShapeFindBadSize(shape, fields->size[i], &why);
-
-  if (bad >= 0)
-    snprintf(message, MESSAGE_SIZE, "Body %lld: %s: %.7g %s", id, size_names[shape][bad], fields->size[i][bad], why);
+  if (!ShapeCheck(shape, fields->size[i], fields->parameters[i], why))
+    snprintf(message, MESSAGE_SIZE, "Body %lld: %s", id, why);
+  else if (ShapeKindOf(shape)->support && bodies->proxies)
+    snprintf(message, MESSAGE_SIZE, "-relcp_type multisphere: body %lld is a %s, which has no spheres", id,
+             ShapeKindOf(shape)->name);
   else if (!isfinite(Norm(fields->x[i])) || !AllFinite(fields->q[i], 4) || !AllFinite(fields->v[i], 3) ||
            !AllFinite(fields->w[i], 3) || !AllFinite(fields->force[i], 3))
     snprintf(message, MESSAGE_SIZE, "Body %lld: its pose, velocity or force is not finite", id);

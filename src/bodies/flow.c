@@ -77,10 +77,9 @@ static Solid DrawCandidate(const Flow *flow, const Bodies *bodies, PetscInt64 nu
 {
   const uint64_t key = RandomStream(bodies->seed, RANDOM_INFLOW, number);
   const double  *given = flow->model.orientation;
-  Solid          solid = {.shape = flow->model.shape};
+  Solid          solid = SolidMake(flow->model.shape, flow->model.size, flow->model.parameters);
   double         axis[3], spin[4] = {1};
 
-  Copy(flow->model.size, solid.size);
   for (size_t k = 0; k < 3; k++)
     solid.x[k] = flow->inlet[2 * k] + RandomUniform(key, 2 + k) * (flow->inlet[2 * k + 1] - flow->inlet[2 * k]);
   QuatTurn(spin, (double[3]){0, 0, 2 * RELCP_PI * RandomUniform(key, 5)}, spin);

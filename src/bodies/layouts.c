@@ -9,7 +9,7 @@ static const double mail_pitch = 1.6, mail_row_pitch = 1.3, mail_lean = RELCP_PI
 static Solid ModelSolid(const Plan *plan)
 {
   const ReLCPBody *model = &plan->recipe.model;
-  Solid            solid = {.shape = model->shape, .size = {model->size[0], model->size[1], model->size[2]}, .q = {1}};
+  Solid            solid = SolidMake(model->shape, model->size, model->parameters);
 
   if (plan->planar && model->shape != RELCP_TORUS) QuatAlong((double[3]){1, 0, 0}, solid.q);
   SolidPrepare(&solid);
@@ -19,13 +19,9 @@ static Solid ModelSolid(const Plan *plan)
 /* The volume, or the area in the plane. */
 static double Content(const Plan *plan)
 {
-  const Solid   solid = ModelSolid(plan);
-  const double *s = solid.size;
+  const Solid solid = ModelSolid(plan);
 
-  if (!plan->planar) return SolidVolume(&solid);
-  if (solid.shape == RELCP_ELLIPSOID) return RELCP_PI * s[1] * s[2];
-  return solid.shape == RELCP_TORUS ? 4 * RELCP_PI * s[0] * s[1]
-                                    : s[0] * (RELCP_PI * s[0] + 4 * SolidHalfCylinder(&solid));
+  return plan->planar ? SolidShadow(&solid) : SolidVolume(&solid);
 }
 
 static double Side(const Plan *plan, int axis)
@@ -101,16 +97,12 @@ PetscErrorCode PlanMake(const Bodies *bodies, const Recipe *recipe, Plan *plan)
 {
   const MPI_Comm   comm = bodies->comm;
   const ReLCPBody *model = &recipe->model;
-  const char      *why;
+  char             why[WHY_SIZE];
 
   PetscFunctionBegin;
   *plan = (Plan){.recipe = *recipe, .planar = bodies->planar};
-  PetscCheck((unsigned)model->shape < SHAPE_COUNT, comm, PETSC_ERR_ARG_OUTOFRANGE, "%d is not a shape",
-             (int)model->shape);
-  const int bad = ShapeFindBadSize(model->shape, model->size, &why);
-
-  PetscCheck(bad < 0, comm, PETSC_ERR_USER_INPUT, "-relcp_generate_size: %s: %.7g %s", size_names[model->shape][bad],
-             model->size[bad], why);
+  PetscCheck(ShapeCheck(model->shape, model->size, model->parameters, why), comm, PETSC_ERR_USER_INPUT,
+             "-relcp_generate_size or _parameters: %s", why);
   if (recipe->layout != LAYOUT_CHAINMAIL) {
     PetscCall(ChooseRegion(bodies, plan));
     PetscCheck(recipe->layout == RELCP_LAYOUT_RANDOM || ChooseSites(plan), comm, PETSC_ERR_USER_INPUT,
@@ -123,7 +115,7 @@ PetscErrorCode PlanMake(const Bodies *bodies, const Recipe *recipe, Plan *plan)
              PETSC_ERR_USER_INPUT,
              "-relcp_generate: chainmail needs a torus whose tube radius is at most %.7g of its major radius, not a %s "
              "of size %.7g,%.7g",
-             mail_thickest_tube, shape_names[model->shape], model->size[0], model->size[1]);
+             mail_thickest_tube, ShapeKindOf(model->shape)->name, model->size[0], model->size[1]);
   PetscCheck(recipe->columns > 0 && recipe->rows > 0 && (double)recipe->columns * recipe->rows < INT_MAX, comm,
              PETSC_ERR_USER_INPUT,
              "-relcp_generate: chainmail cannot have %" PetscInt_FMT " columns and %" PetscInt_FMT " rows",

@@ -13,6 +13,7 @@ static const struct {
     {RELCP_FIELD_PARENT, 1, PETSC_INT64, offsetof(Fields, parent)},
     {RELCP_FIELD_SHAPE, 1, PETSC_INT, offsetof(Fields, shape)},
     {RELCP_FIELD_SIZE, 3, PETSC_REAL, offsetof(Fields, size)},
+    {RELCP_FIELD_PARAMETERS, 2, PETSC_REAL, offsetof(Fields, parameters)},
     {RELCP_FIELD_POSITION, 3, PETSC_REAL, offsetof(Fields, x)},
     {RELCP_FIELD_IMAGE, 3, PETSC_INT, offsetof(Fields, image)},
     {RELCP_FIELD_ORIENTATION, 4, PETSC_REAL, offsetof(Fields, q)},
@@ -75,6 +76,7 @@ void FieldsRead(const Fields *fields, int i, ReLCPBody *body)
   body->fixed = fields->fixed[i] ? PETSC_TRUE : PETSC_FALSE;
   body->material = fields->material[i];
   Copy(fields->size[i], body->size);
+  memcpy(body->parameters, fields->parameters[i], sizeof(body->parameters));
   Copy(fields->x[i], body->position);
   memcpy(body->orientation, fields->q[i], sizeof(body->orientation));
   Copy(fields->v[i], body->velocity);
@@ -91,6 +93,7 @@ void FieldsWrite(const Fields *fields, int i, const ReLCPBody *body)
   fields->fixed[i] = body->fixed ? 1 : 0;
   fields->material[i] = body->material;
   Copy(body->size, fields->size[i]);
+  memcpy(fields->parameters[i], body->parameters, sizeof(body->parameters));
   Copy(body->position, fields->x[i]);
   memcpy(fields->q[i], body->orientation, sizeof(body->orientation));
   Copy(body->velocity, fields->v[i]);
@@ -100,8 +103,7 @@ void FieldsWrite(const Fields *fields, int i, const ReLCPBody *body)
 
 void FieldsSolid(const Fields *fields, int i, Solid *solid)
 {
-  *solid = (Solid){.shape = (ReLCPShape)fields->shape[i]};
-  Copy(fields->size[i], solid->size);
+  *solid = SolidMake((ReLCPShape)fields->shape[i], fields->size[i], fields->parameters[i]);
   Copy(fields->x[i], solid->x);
   memcpy(solid->q, fields->q[i], sizeof(solid->q));
   SolidPrepare(solid);

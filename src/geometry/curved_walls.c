@@ -73,7 +73,8 @@ int SeparateFromCurvedSurface(const Solid *solid, const Surface *surface, double
   if (surface->shape == RELCP_WALL_CONE) local->radius = 0;
   if (surface->shape == RELCP_WALL_FUNNEL) local->outside = false;
   encounter.noise = 4e-15 * (SolidOuterRadius(solid) + Norm(local->point) + local->radius);
-  if (solid->shape == RELCP_ELLIPSOID) MeetWallWithEllipsoid(&encounter);
+  if (SolidIsHull(solid)) MeetWallWithHull(&encounter);
+  else if (solid->shape == RELCP_ELLIPSOID) MeetWallWithEllipsoid(&encounter);
   else if (solid->shape == RELCP_TORUS) MeetWallWithTorus(&encounter);
   else MeetWallWithRod(&encounter);
   return encounter.count;

@@ -1,5 +1,5 @@
 /* The choice of kernel for a pair, and the separations that need only support functions. */
-#include <relcp/private/separation.h>
+#include <relcp/private/convex.h>
 
 static void Reverse(Touch *touch)
 {
@@ -12,10 +12,10 @@ static void Reverse(Touch *touch)
   }
 }
 
-/* The kernels take a pair in the order torus, rod, ellipsoid. */
+/* The kernels take a pair in the order torus, rod, ellipsoid, hull. */
 static int Precedence(const Solid *solid)
 {
-  return solid->shape == RELCP_TORUS ? 0 : solid->shape == RELCP_ELLIPSOID ? 2 : 1;
+  return solid->shape == RELCP_TORUS ? 0 : solid->shape == RELCP_ELLIPSOID ? 2 : SolidIsHull(solid) ? 3 : 1;
 }
 
 static int SeparateInOrder(const Solid *a, const Solid *b, const double d[3], double cutoff, bool all, Touch touches[])
@@ -27,7 +27,11 @@ static int SeparateInOrder(const Solid *a, const Solid *b, const double d[3], do
     for (int k = 0; k < (all ? count : 1); k++) touches[k] = found[k];
     return all ? count : 1;
   }
-  if (b->shape != RELCP_ELLIPSOID) SeparateRods(a, b, d, touches);
+  if (SolidIsHull(b)) {
+    const Convex first = ConvexOfSolid(a), second = ConvexOfSolid(b);
+
+    SeparateConvex(&first, &second, d, cutoff, touches);
+  } else if (b->shape != RELCP_ELLIPSOID) SeparateRods(a, b, d, touches);
   else if (a->shape != RELCP_ELLIPSOID) SeparateRodEllipsoid(a, b, d, cutoff, touches);
   else SeparateEllipsoids(a, b, d, cutoff, false, touches);
   return 1;

@@ -99,6 +99,6 @@ int SeparationFromSurface(const Solid *solid, const Surface *surface, double cut
 
   touches[0].gap = room - SolidOuterRadius(solid);
   if (touches[0].gap > cutoff) return 1;
-  if (surface->shape == RELCP_WALL_PLANE) return SeparateFromPlane(solid, room, touches);
+  if (surface->shape == RELCP_WALL_PLANE && !SolidIsHull(solid)) return SeparateFromPlane(solid, room, touches);
   return SeparateFromCurvedSurface(solid, surface, cutoff, touches);
 }

@@ -24,7 +24,7 @@ static bool ReadRod(Reader *reader, char *const words[WORDS], ReLCPBody *body)
   body->size[1] = cylinder + 2 * values[RADIUS];
   const int bad = ShapeFindBadSize(body->shape, body->size, &why);
 
-  return bad < 0 || ReaderFail(reader, "%s: %.7g %s", size_names[body->shape][bad], body->size[bad], why);
+  return bad < 0 || ReaderFail(reader, "%s: %.7g %s", ShapeKindOf(body->shape)->size_names[bad], body->size[bad], why);
 }
 
 static bool ReadLink(Reader *reader, int count, char *const words[WORDS])

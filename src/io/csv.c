@@ -16,24 +16,29 @@ static bool ReadShape(Reader *reader, const char *const text[KNOWN_COLUMNS], ReL
     if (!(axes && text[COLUMN_RADIUS]) && axes + !!text[COLUMN_LENGTH] + !!text[COLUMN_MAJOR_RADIUS] <= 1) return true;
     return ReaderFail(reader, "shape: it is missing, and the sizes do not tell which it is");
   }
-  for (*shape = 0; (int)*shape < SHAPE_COUNT; ++*shape)
-    if (!strcasecmp(name, shape_names[*shape]) || (*shape == RELCP_SPHEROCYLINDER && !strcasecmp(name, "capsule")))
-      return true;
-  return ReaderFail(reader, "shape: '%.60s' is not sphere, spherocylinder, capsule, ellipsoid or torus", name);
+  const int found = ShapeFind(name);
+
+  *shape = (ReLCPShape)PetscMax(found, 0);
+  return found >= 0 || ReaderFail(reader,
+                                  "shape: '%.60s' is not sphere, spherocylinder, capsule, ellipsoid, torus, "
+                                  "superellipsoid or a registered shape",
+                                  name);
 }
 
 static bool CheckSizes(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLCPBody *body)
 {
   const char *why;
+  char        fault[WHY_SIZE];
   const int   bad = ShapeFindBadSize(body->shape, body->size, &why);
 
   for (int c = COLUMN_RADIUS; bad >= 0 && c < COLUMN_VELOCITY; c++) {
     if (ColumnMember(body, c) != &body->size[bad]) continue;
     if (!text[c])
-      return ReaderFail(reader, "%s: it is missing, and every %s needs one", column_names[c], shape_names[body->shape]);
+      return ReaderFail(reader, "%s: it is missing, and every %s needs one", column_names[c],
+                        ShapeKindOf(body->shape)->name);
     return ReaderFail(reader, "%s: %.60s %s", column_names[c], text[c], why);
   }
-  return true;
+  return ShapeCheck(body->shape, body->size, body->parameters, fault) || ReaderFail(reader, "%s", fault);
 }
 
 static bool ReadBody(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLCPBody *body)
@@ -43,7 +48,7 @@ static bool ReadBody(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLC
   *body = (ReLCPBody){.id = reader->bodies, .orientation = {1}};
   if (text[COLUMN_ID] && !ReaderInteger(reader, "id", text[COLUMN_ID], &body->id)) return false;
   if (!ReadShape(reader, text, &body->shape)) return false;
-  for (int c = COLUMN_POSITION; c <= COLUMN_MASS; c++) {
+  for (int c = COLUMN_POSITION; c < KNOWN_COLUMNS; c++) {
     double *member = text[c] ? ColumnMember(body, c) : NULL;
 
     if (member && !ReaderReal(reader, column_names[c], text[c], member)) return false;

@@ -31,9 +31,21 @@ static PetscErrorCode CollectSorted(const Bodies *bodies, int *count, void **rec
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static void WriteHeader(FILE *file, const UserFields *user)
+static PetscErrorCode CountColumns(const Bodies *bodies, int count, void *records, int *columns)
 {
-  for (int c = 0; c < KNOWN_COLUMNS; c++) fprintf(file, "%s%s", c ? "," : "", column_names[c]);
+  bool any = false;
+
+  PetscFunctionBegin;
+  for (int i = 0; i < count; i++)
+    for (int k = 0; k < 2; k++) any = any || RecordAt(records, bodies->user.count, i)->body.parameters[k] != 0;
+  PetscCall(Anywhere(bodies->comm, &any));
+  *columns = any ? KNOWN_COLUMNS : COLUMN_PARAMETERS;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void WriteHeader(FILE *file, int columns, const UserFields *user)
+{
+  for (int c = 0; c < columns; c++) fprintf(file, "%s%s", c ? "," : "", column_names[c]);
   for (int k = 0; k < user->count; k++) {
     const char *quote = strpbrk(user->names[k], ",\"") ? "\"" : "";
 
@@ -44,12 +56,12 @@ static void WriteHeader(FILE *file, const UserFields *user)
   fputc('\n', file);
 }
 
-static int FormatRecord(char *text, Record *record, int user_count)
+static int FormatRecord(char *text, Record *record, int columns, int user_count)
 {
   enum { CELL = 32 };
   ReLCPBody *body = &record->body;
   int        used = snprintf(text, (size_t)2 * CELL, "%lld,%s", (long long)body->id,
-                      (unsigned)body->shape < SHAPE_COUNT ? shape_names[body->shape] : "?");
+                      ShapeKindOf(body->shape) ? ShapeKindOf(body->shape)->name : "?");
 
   for (int c = COLUMN_POSITION; c <= COLUMN_MASS; c++) {
     const double *member = ColumnMember(body, c);
@@ -60,13 +72,15 @@ static int FormatRecord(char *text, Record *record, int user_count)
   }
   used += snprintf(text + used, (size_t)2 * CELL, ",%d,%lld,%lld", body->fixed ? 1 : 0, (long long)record->parent,
                    (long long)body->material);
+  for (int c = COLUMN_PARAMETERS; c < columns; c++)
+    used += snprintf(text + used, CELL, ",%.17g", *ColumnMember(body, c));
   for (int k = 0; k < user_count; k++) used += snprintf(text + used, CELL, ",%.17g", record->user[k]);
   text[used++] = '\n';
   return used;
 }
 
 /* `file` is rank 0's, and may be NULL. An empty piece ends a rank's text. */
-static PetscErrorCode WriteRecords(const Bodies *bodies, int count, void *records, FILE *file)
+static PetscErrorCode WriteRecords(const Bodies *bodies, int count, void *records, int columns, FILE *file)
 {
   const int   users = bodies->user.count, longest_line = 32 * (KNOWN_COLUMNS + users + 2);
   int         rank, size, used;
@@ -80,7 +94,7 @@ static PetscErrorCode WriteRecords(const Bodies *bodies, int count, void *record
   PetscCall(PetscMalloc1(PIECE + longest_line, &piece));
   for (int i = 0, more = 1; more; more = used > 0) {
     for (used = 0; i < count && used < PIECE; i++)
-      used += FormatRecord(piece + used, RecordAt(records, users, i), users);
+      used += FormatRecord(piece + used, RecordAt(records, users, i), columns, users);
     if (rank) PetscCallMPI(MPI_Ssend(piece, used, MPI_CHAR, 0, tag, bodies->comm));
     else if (file) fwrite(piece, 1, (size_t)used, file);
   }
@@ -111,16 +125,17 @@ static FILE *OpenDraft(const char *path, char draft[PETSC_MAX_PATH_LEN])
 PetscErrorCode TableSave(const Bodies *bodies, const char *path)
 {
   char  draft[PETSC_MAX_PATH_LEN] = "", message[MESSAGE_SIZE] = "";
-  int   rank, count, error = 0;
+  int   rank, count, columns, error = 0;
   void *records;
   FILE *file = NULL;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(bodies->comm, &rank));
   PetscCall(CollectSorted(bodies, &count, &records));
+  PetscCall(CountColumns(bodies, count, records, &columns));
   if (rank == 0 && !(file = OpenDraft(path, draft))) error = errno;
-  if (file) WriteHeader(file, &bodies->user);
-  PetscCall(WriteRecords(bodies, count, records, file));
+  if (file) WriteHeader(file, columns, &bodies->user);
+  PetscCall(WriteRecords(bodies, count, records, columns, file));
   if (file) {
     const bool failed = ferror(file);
 

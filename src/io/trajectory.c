@@ -20,6 +20,7 @@ static const struct {
               {"parent", RELCP_FIELD_PARENT, 0},
               {"shape", RELCP_FIELD_SHAPE, 0},
               {"size", RELCP_FIELD_SIZE, 3},
+              {"shape_parameters", RELCP_FIELD_PARAMETERS, 2},
               {"orientation", RELCP_FIELD_ORIENTATION, 4},
               {"velocity", RELCP_FIELD_VELOCITY, 3},
               {"angular_velocity", RELCP_FIELD_ANGULAR_VELOCITY, 3},
@@ -140,6 +141,16 @@ PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static void NameRegisteredShapes(Trajectory *t)
+{
+  char names[MOST_SHAPES * SHAPE_NAME_SIZE] = "";
+
+  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; ShapeKindOf(shape); shape++)
+    snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s", names[0] ? "," : "",
+             ShapeKindOf(shape)->name);
+  if (names[0]) H5FileSetText(&t->file, "/ReLCP", "RegisteredShapes", names);
+}
+
 static PetscErrorCode DescribeRun(Trajectory *t, const Bodies *bodies, PetscOptions options)
 {
   const int boundary[3] = {bodies->box.boundary[0], bodies->box.boundary[1], bodies->box.boundary[2]};
@@ -153,6 +164,7 @@ static PetscErrorCode DescribeRun(Trajectory *t, const Bodies *bodies, PetscOpti
   H5FileSetText(&t->file, "/ReLCP", "Version", RELCP_VERSION);
   H5FileSetNumbers(&t->file, "/ReLCP", "Box", H5T_NATIVE_DOUBLE, 6, bodies->box.bounds);
   H5FileSetNumbers(&t->file, "/ReLCP", "Boundary", H5T_NATIVE_INT, 3, boundary);
+  NameRegisteredShapes(t);
   PetscCall(PetscOptionsGetAll(options, &text));
   H5FileSetText(&t->file, "/ReLCP", "Options", text);
   PetscCall(PetscFree(text));

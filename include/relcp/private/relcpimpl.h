@@ -160,7 +160,8 @@ ReLCPSourceFn  ReLCPInspectJoints;
 PetscErrorCode ReLCPReadAdaptOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPAdaptStep(ReLCP lcp);
 PetscErrorCode ReLCPReadRecipeOptions(ReLCP lcp, Options o);
-PetscErrorCode ReLCPReadShapeOptions(Options o, const char *shape_option, const char *size_option, ReLCPBody *model);
+PetscErrorCode ReLCPReadShapeOptions(Options o, const char *const options[3],
+                                     ReLCPBody *model); /* shape, size, parameters */
 PetscErrorCode ReLCPGenerate(ReLCP lcp, const Recipe *recipe);
 PetscErrorCode ReLCPUntangle(ReLCP lcp, double depth, double goal);
 

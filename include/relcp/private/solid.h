@@ -2,11 +2,8 @@
 #ifndef RELCP_SOLID_H
 #define RELCP_SOLID_H
 
+#include <relcp/private/shapes.h>
 #include <relcp/private/vec3.h>
-#include <relcp/shape.h>
-#include <stdbool.h>
-
-enum { SHAPE_COUNT = 4 };
 
 typedef struct {
   ReLCPShape shape;
@@ -15,23 +12,27 @@ typedef struct {
   double     stretch; /* what a spherocylinder gains in length during a motion */
   union {             /* kept up to date by SolidPrepare() */
     double form[6];   /* ellipsoid: R diag(a^2, b^2, c^2) R' */
-    double axis[3];   /* the other shapes: the body z axis */
+    double axis[3];   /* the other analytic shapes: the body z axis */
+    struct {
+      double parameters[2], inner, outer;
+    } hull; /* set by SolidMake() */
   };
 } Solid;
 
 /* A motion is six numbers: a translation, then a world-frame rotation vector. */
 enum { MOTION = 6 };
 
-extern const char *const shape_names[SHAPE_COUNT];
-extern const char *const size_names[SHAPE_COUNT][3]; /* the table column of each size; NULL where unused */
-
-/* Returns the index of a size that is not allowed and says why, or -1. */
-int ShapeFindBadSize(ReLCPShape shape, const double size[3], const char **why);
+/* At the origin and not turned. Threads must not call it. */
+Solid SolidMake(ReLCPShape shape, const double size[3], const double parameters[2]);
 
 void   SolidPrepare(Solid *solid);
 void   SolidMove(const Solid *from, const double motion[MOTION], double fraction, Solid *to);
 double SolidVolume(const Solid *solid);
 void   SolidInertia(const Solid *solid, double mass, double moments[3]);
+double SolidShadow(const Solid *solid); /* the area that it covers, seen along z; a torus must lie flat */
+
+/* The semi-axes of the ellipsoid that stands for it in a fluid. */
+void SolidLikeness(const Solid *solid, double semi_axes[3]);
 
 /* The support function along a unit vector; a torus has that of its convex hull. arm gets a point that attains it, from
  * the centre. */
@@ -51,6 +52,11 @@ int    ProxyCount(const Solid *solid);
 double ProxyReach(const Solid *solid);
 double ProxySphere(const Solid *solid, int index, double arm[3]);
 
+static inline bool SolidIsHull(const Solid *solid)
+{
+  return solid->shape >= RELCP_SUPERELLIPSOID;
+}
+
 /* Half the distance between the cap centres. A sphere is a spherocylinder without a cylinder. */
 static inline double SolidHalfCylinder(const Solid *solid)
 {
@@ -59,11 +65,13 @@ static inline double SolidHalfCylinder(const Solid *solid)
 
 static inline double SolidInnerRadius(const Solid *solid)
 {
+  if (SolidIsHull(solid)) return solid->hull.inner;
   return solid->shape == RELCP_ELLIPSOID ? Min(solid->size[0], Min(solid->size[1], solid->size[2])) : solid->size[0];
 }
 
 static inline double SolidOuterRadius(const Solid *solid)
 {
+  if (SolidIsHull(solid)) return solid->hull.outer;
   if (solid->shape == RELCP_ELLIPSOID) return Max(solid->size[0], Max(solid->size[1], solid->size[2]));
   if (solid->shape == RELCP_TORUS) return solid->size[0] + solid->size[1];
   return solid->shape == RELCP_SPHEROCYLINDER ? solid->size[1] / 2 : solid->size[0];

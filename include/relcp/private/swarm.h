@@ -11,8 +11,8 @@ typedef struct {
   int         count;
   PetscInt64 *id, *parent;
   PetscInt   *shape, *fixed, *material, (*image)[3];
-  double *mass, (*size)[3], (*x)[3], (*q)[4], (*v)[3], (*w)[3], (*force)[3], (*contact_force)[3], (*contact_torque)[3],
-      (*stress)[9];
+  double     *mass, (*size)[3], (*parameters)[2], (*x)[3], (*q)[4], (*v)[3], (*w)[3], (*force)[3], (*contact_force)[3],
+      (*contact_torque)[3], (*stress)[9];
 } Fields;
 
 PetscErrorCode FieldsGet(DM swarm, Fields *fields);

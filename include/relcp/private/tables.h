@@ -21,7 +21,8 @@ typedef enum {
   COLUMN_FIXED,
   COLUMN_PARENT,
   COLUMN_MATERIAL,
-  KNOWN_COLUMNS
+  COLUMN_PARAMETERS, /* written only if a body has any */
+  KNOWN_COLUMNS = COLUMN_PARAMETERS + 2
 } Column;
 
 extern const char *const column_names[KNOWN_COLUMNS];

@@ -77,6 +77,7 @@ void EncounterKeepSupport(Encounter *encounter, const Touch *touch);
 void MeetWallWithRod(Encounter *encounter);
 void MeetWallWithTorus(Encounter *encounter);
 void MeetWallWithEllipsoid(Encounter *encounter);
+void MeetWallWithHull(Encounter *encounter); /* planes too */
 
 /* Whether the segment from the solid's centre to a point passes through a funnel's sheet. */
 bool ArmPiercesFunnel(const Encounter *encounter, const double arm[3]);

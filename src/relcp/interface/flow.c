@@ -69,8 +69,8 @@ PetscErrorCode ReLCPSetRemoveOutside(ReLCP lcp, const PetscReal region[6])
 @*/
 PetscErrorCode ReLCPSetInflow(ReLCP lcp, const ReLCPBody *model, const PetscReal region[6], PetscReal rate)
 {
-  Flow       *flow = &lcp->flow;
-  const char *why;
+  Flow *flow = &lcp->flow;
+  char  why[WHY_SIZE];
 
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
@@ -80,19 +80,15 @@ PetscErrorCode ReLCPSetInflow(ReLCP lcp, const ReLCPBody *model, const PetscReal
     flow->rate = flow->owed = 0;
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  PetscCheck((unsigned)model->shape < SHAPE_COUNT, ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "%d is not a ReLCPShape",
-             (int)model->shape);
-  const int bad = ShapeFindBadSize(model->shape, model->size, &why);
-
-  PetscCheck(bad < 0, ReLCPComm(lcp), PETSC_ERR_USER_INPUT, "-relcp_inflow_size: %s: %.7g %s",
-             size_names[model->shape][bad], model->size[bad], why);
+  PetscCheck(ShapeCheck(model->shape, model->size, model->parameters, why), ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+             "-relcp_inflow_size or _parameters: %s", why);
   PetscCall(CheckRegion(lcp, "-relcp_inflow_region", region));
   PetscCall(PetscArraycpy(flow->inlet, region, 6));
   flow->model = *model;
   flow->rate = rate;
   /* In the plane, a long body lies flat unless it is told otherwise. */
-  const bool is_long = model->shape == RELCP_SPHEROCYLINDER ||
-                       (model->shape == RELCP_ELLIPSOID && model->size[2] > Min(model->size[0], model->size[1]));
+  const bool is_long = model->shape == RELCP_SPHEROCYLINDER || (ShapeKindOf(model->shape)->size_names[2] &&
+                                                                model->size[2] > Min(model->size[0], model->size[1]));
 
   if (model->orientation[0] == 0 && Norm(model->orientation + 1) == 0)
     QuatAlong((double[3]){is_long, 0, !is_long}, flow->model.orientation);
@@ -113,7 +109,8 @@ PetscErrorCode ReLCPReadFlowOptions(ReLCP lcp, Options o)
       OptionReals(o, "-relcp_inflow_rate", "Bodies to insert per unit of time", 1, NOT_NEGATIVE, &rate, &has_rate));
   PetscCall(OptionReals(o, "-relcp_inflow_region", "Where their centres lie: x0,x1,y0,y1,z0,z1", 6, ANY_SIGN, region,
                         &has_region));
-  PetscCall(ReLCPReadShapeOptions(o, "-relcp_inflow_shape", "-relcp_inflow_size", &model));
+  PetscCall(ReLCPReadShapeOptions(
+      o, (const char *[3]){"-relcp_inflow_shape", "-relcp_inflow_size", "-relcp_inflow_parameters"}, &model));
   PetscCall(OptionReals(o, "-relcp_inflow_velocity", "Their velocity", 3, ANY_SIGN, model.velocity, NULL));
   PetscCall(OptionInt(o, "-relcp_inflow_material", "Their material", INT_MIN + 1, INT_MAX, &model.material));
   PetscCheck(has_rate == has_region, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,

@@ -4,13 +4,12 @@
 /* Parts random bodies on their true surfaces. Walls stand in for open sides meanwhile, which keeps the density. */
 static PetscErrorCode RemoveOverlaps(ReLCP lcp, const Plan *plan)
 {
-  Bodies   *bodies = &lcp->bodies;
-  const Box box = bodies->box;
-  const int proxies = bodies->proxies;
-  Solid     model = {.shape = plan->recipe.model.shape};
+  Bodies     *bodies = &lcp->bodies;
+  const Box   box = bodies->box;
+  const int   proxies = bodies->proxies;
+  const Solid model = SolidMake(plan->recipe.model.shape, plan->recipe.model.size, plan->recipe.model.parameters);
 
   PetscFunctionBegin;
-  Copy(plan->recipe.model.size, model.size);
   for (size_t k = 0; k < (plan->planar ? 2 : 3); k++)
     if (box.boundary[k] == RELCP_BOUNDARY_NONE &&
         box.bounds[2 * k + 1] - box.bounds[2 * k] > 4 * SolidOuterRadius(&model))
@@ -102,20 +101,24 @@ PetscErrorCode ReLCPGenerateChainmail(ReLCP lcp, const ReLCPBody *ring, PetscInt
   return ReLCPGenerate(lcp, &(Recipe){.layout = LAYOUT_CHAINMAIL, .model = *ring, .columns = columns, .rows = rows});
 }
 
-PetscErrorCode ReLCPReadShapeOptions(Options o, const char *shape_option, const char *size_option, ReLCPBody *model)
+PetscErrorCode ReLCPReadShapeOptions(Options o, const char *const options[3], ReLCPBody *model)
 {
-  static const double sizes[SHAPE_COUNT][3] = {{0.5}, {0.25, 2}, {1, 1, 2}, {0.1, 1}};
-  const char         *shapes[SHAPE_COUNT + 2] = {[SHAPE_COUNT] = "capsule"};
-  int                 shape = model->shape, size_count = 0;
+  static const double sizes[][3] = {{0.5}, {0.25, 2}, {1, 1, 2}, {0.1, 1}, {0.5, 0.5, 0.5}};
+  const char         *names[MOST_SHAPES + 2];
+  int                 choice = 0, size_count = 0;
 
   PetscFunctionBegin;
-  memcpy(shapes, shape_names, sizeof(shape_names));
-  PetscCall(OptionChoices(o, shape_option, "Their shape", shapes, 1, &shape));
-  model->shape = shape == SHAPE_COUNT ? RELCP_SPHEROCYLINDER : (ReLCPShape)shape;
-  Copy(sizes[model->shape], model->size);
-  while (size_count < 3 && size_names[model->shape][size_count]) size_count++;
-  PetscCall(OptionReals(o, size_option, "Their radius; radius,length; a,b,c; or radius,major_radius", size_count,
+  ShapesList(names);
+  while (ShapeFind(names[choice]) != (int)model->shape) choice++;
+  PetscCall(OptionChoices(o, options[0], "Their shape", names, 1, &choice));
+  model->shape = (ReLCPShape)ShapeFind(names[choice]);
+  Copy(sizes[PetscMin(model->shape, RELCP_SUPERELLIPSOID)], model->size);
+  while (size_count < 3 && ShapeKindOf(model->shape)->size_names[size_count]) size_count++;
+  PetscCall(OptionReals(o, options[1], "Their radius; radius,length; a,b,c; or radius,major_radius", size_count,
                         POSITIVE, model->size, NULL));
+  if (model->shape == RELCP_SUPERELLIPSOID) model->parameters[0] = model->parameters[1] = 4;
+  PetscCall(OptionReals(o, options[2], "Their two exponents, or the parameters of a registered shape", 2, ANY_SIGN,
+                        model->parameters, NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -129,7 +132,9 @@ PetscErrorCode ReLCPReadRecipeOptions(ReLCP lcp, Options o)
   const bool mail = recipe.layout == LAYOUT_CHAINMAIL;
 
   recipe.model.shape = mail ? RELCP_TORUS : RELCP_SPHERE;
-  PetscCall(ReLCPReadShapeOptions(o, "-relcp_generate_shape", "-relcp_generate_size", &recipe.model));
+  PetscCall(ReLCPReadShapeOptions(
+      o, (const char *[3]){"-relcp_generate_shape", "-relcp_generate_size", "-relcp_generate_parameters"},
+      &recipe.model));
   PetscCall(OptionInt(o, "-relcp_generate_count", "Their number", 1, PETSC_MAX_INT, &recipe.count));
   PetscCall(OptionReals(o, "-relcp_generate_volume_fraction", "Their volume fraction, or area fraction in the plane", 1,
                         POSITIVE, &recipe.fraction, NULL));
