@@ -10,6 +10,7 @@
 #include <relcp/joints.h>
 #include <relcp/solver.h>
 #include <relcp/sources.h>
+#include <relcp/suspension.h>
 #include <relcp/tao.h>
 #include <relcp/ts.h>
 #include <relcp/walls.h>

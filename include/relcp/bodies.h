@@ -75,6 +75,11 @@ PETSC_EXTERN PetscErrorCode ReLCPGetContactCount(ReLCP lcp, PetscInt *count);
 PETSC_EXTERN PetscErrorCode ReLCPGetContact(ReLCP lcp, PetscInt index, ReLCPContact *contact);
 
 PETSC_EXTERN PetscErrorCode ReLCPSetBox(ReLCP lcp, const PetscReal bounds[6], const ReLCPBoundary boundary[3]);
+PETSC_EXTERN PetscErrorCode ReLCPGetBox(ReLCP lcp, PetscReal bounds[6], PetscReal *shift);
+PETSC_EXTERN PetscErrorCode ReLCPSetShearRate(ReLCP lcp, PetscReal rate);
+PETSC_EXTERN PetscErrorCode ReLCPSetShearShift(ReLCP lcp, PetscReal shift);
+PETSC_EXTERN PetscErrorCode ReLCPSetShrinkRates(ReLCP lcp, const PetscReal rates[3]);
+PETSC_EXTERN PetscErrorCode ReLCPSetSeed(ReLCP lcp, PetscInt seed);
 PETSC_EXTERN PetscErrorCode ReLCPSetPlanar(ReLCP lcp, PetscBool planar);
 PETSC_EXTERN PetscErrorCode ReLCPSetDynamics(ReLCP lcp, ReLCPDynamics dynamics);
 PETSC_EXTERN PetscErrorCode ReLCPSetDrag(ReLCP lcp, PetscReal drag);

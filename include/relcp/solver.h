@@ -26,21 +26,23 @@ typedef enum {
 
 /* The last step, summed over its substeps and over all ranks. Later releases may add members at the end. */
 typedef struct {
-  PetscInt   step;          /* steps completed */
-  PetscReal  time, dt;      /* at its end; its nominal size */
-  PetscInt64 bodies;        /* at its end */
-  PetscInt64 constraints;   /* rows in the last LCP */
-  PetscInt64 contacts;      /* contact points that carry force in the last LCP */
-  PetscInt64 recursions;    /* LCPs solved */
-  PetscInt64 qp_iterations; /* Tao iterations */
-  PetscInt   retries;       /* times that the step was halved */
-  PetscReal  max_overlap;   /* the largest violation of the contacts or an application's source, a length */
-  PetscReal  pressure;      /* in a periodic box: the contact virial over three times the volume */
-  PetscReal  seconds;       /* wall time, without monitors and output */
-  PetscReal  proxy_overlap; /* under RELCPMULTISPHERE: that of the spheres, while max_overlap is the true one */
-  PetscReal  joint_error;   /* the largest of any joint but a spring, a length */
-  PetscInt64 impacts;       /* contacts that took the impulse of an impact with restitution */
-  PetscInt64 impact_rounds; /* of reflections */
+  PetscInt   step;            /* steps completed */
+  PetscReal  time, dt;        /* at its end; its nominal size */
+  PetscInt64 bodies;          /* at its end */
+  PetscInt64 constraints;     /* rows in the last LCP */
+  PetscInt64 contacts;        /* contact points that carry force in the last LCP */
+  PetscInt64 recursions;      /* LCPs solved */
+  PetscInt64 qp_iterations;   /* Tao iterations */
+  PetscInt   retries;         /* times that the step was halved */
+  PetscReal  max_overlap;     /* the largest violation of the contacts or an application's source, a length */
+  PetscReal  pressure;        /* in a periodic box: the contact virial over three times the volume */
+  PetscReal  seconds;         /* wall time, without monitors and output */
+  PetscReal  proxy_overlap;   /* under RELCPMULTISPHERE: that of the spheres, while max_overlap is the true one */
+  PetscReal  joint_error;     /* the largest of any joint but a spring, a length */
+  PetscInt64 impacts;         /* contacts that took the impulse of an impact with restitution */
+  PetscInt64 impact_rounds;   /* of reflections */
+  PetscReal  stress[9];       /* in a periodic box: of the contacts, row by row; its trace is -3 times the pressure */
+  PetscReal  volume_fraction; /* in a box that shrinks; of the area in planar mode */
 } ReLCPStatistics;
 
 typedef PetscErrorCode ReLCPMonitorFn(ReLCP lcp, const ReLCPStatistics *statistics, void *context);

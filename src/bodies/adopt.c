@@ -81,7 +81,7 @@ PetscErrorCode BodiesAdopt(Bodies *bodies, double density, double *smallest_diam
     NormalizeOrientation(fields.q[i]);
     CheckBody(bodies, &fields, i, message);
     if (message[0]) break;
-    BoxWrap(&bodies->box, fields.x[i], fields.image[i]);
+    BoxWrap(&bodies->box, fields.x[i], fields.image[i], fields.v[i]);
     FieldsSolid(&fields, i, &solid);
     if (fields.mass[i] == 0) fields.mass[i] = density * SolidVolume(&solid);
     *smallest_diameter = Min(*smallest_diameter, 2 * SolidInnerRadius(&solid));

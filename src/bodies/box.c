@@ -1,8 +1,8 @@
-#include <relcp/private/bodies.h>
+#include <relcp/private/box.h>
 
 PetscErrorCode BoxSet(MPI_Comm comm, Box *box, const double bounds[6], const ReLCPBoundary boundary[3])
 {
-  Box checked;
+  Box checked = *box;
 
   PetscFunctionBegin;
   for (size_t k = 0; k < 3; k++) {
@@ -38,9 +38,25 @@ double BoxVolume(const Box *box)
   return volume;
 }
 
-void BoxWrap(const Box *box, double x[3], PetscInt image[3])
+double BoxShrinkRate(const Box *box, bool planar, int axis)
 {
-  for (size_t k = 0; k < 3; k++) {
+  return box->boundary[axis] == RELCP_BOUNDARY_NONE || (planar && axis == 2) ? 0 : box->shrink_rate[axis];
+}
+
+bool BoxShrinks(const Box *box, bool planar)
+{
+  return BoxShrinkRate(box, planar, 0) != 0 || BoxShrinkRate(box, planar, 1) != 0 || BoxShrinkRate(box, planar, 2) != 0;
+}
+
+double BoxWrappedShift(const Box *box)
+{
+  return box->period[0] > 0 ? box->shift - box->period[0] * floor(box->shift / box->period[0]) : 0;
+}
+
+/* Both take y before x, since its images are shifted along x. */
+void BoxWrap(const Box *box, double x[3], PetscInt image[3], double velocity[3])
+{
+  for (int k = 2; k >= 0; k--) {
     const double low = box->bounds[2 * k], high = box->bounds[2 * k + 1];
 
     if (box->period[k] == 0 || (x[k] >= low && x[k] < high) || !isfinite(x[k])) continue;
@@ -49,7 +65,73 @@ void BoxWrap(const Box *box, double x[3], PetscInt image[3])
     /* The clamp only absorbs rounding. */
     x[k] = Clamp(x[k] - periods * box->period[k], low, nextafter(high, low));
     image[k] += (PetscInt)Clamp(periods, -1e8, 1e8);
+    velocity[k] += periods * box->period[k] * box->shrink_rate[k];
+    if (k != 1) continue;
+    x[0] -= periods * box->shift;
+    velocity[0] -= periods * (box->period[1] * box->shear_rate - box->shift * box->shrink_rate[0]);
   }
+}
+
+void BoxShorten(const Box *box, double d[3], int image[3])
+{
+  for (int k = 2; k >= 0; k--) {
+    const double periods = box->period[k] > 0 ? -rint(d[k] / box->period[k]) : 0;
+
+    image[k] = (int)Clamp(periods, -1e9, 1e9);
+    d[k] += periods * box->period[k];
+    if (k == 1) d[0] += periods * box->shift;
+  }
+}
+
+static void Measure(Deformation *deformation)
+{
+  const double *stretch = deformation->stretch;
+
+  deformation->size = Max(fabs(stretch[0]), Max(fabs(stretch[1]), fabs(stretch[2]))) + fabs(deformation->shear);
+}
+
+void BoxPlan(Box *box, bool planar, double dt, List *walls)
+{
+  for (int k = 0; k < 3; k++) {
+    const double rate = BoxShrinkRate(box, planar, k);
+
+    box->fluid.stretch[k] = rate == 0 ? 0 : expm1(-rate * dt);
+    box->frame.stretch[k] = box->period[k] > 0 ? box->fluid.stretch[k] : 0;
+    for (int w = 2 * k; w < 2 * k + 2 && rate != 0; w++) {
+      Wall *wall = (Wall *)walls->items + w;
+
+      if (!wall->present) continue;
+      wall->course.moves = true;
+      wall->course.shift.motion[k] += box->fluid.stretch[k] * (box->bounds[w] - box->bounds[w ^ 1]) / 2;
+      wall->trial = WallAt(wall, 1);
+    }
+  }
+  box->fluid.shear = box->shear_rate * dt * (1 + box->fluid.stretch[0]);
+  box->frame.shear = box->period[1] > 0 ? box->fluid.shear : 0;
+  Measure(&box->fluid);
+  Measure(&box->frame);
+}
+
+void BoxAccept(Box *box)
+{
+  box->shift += box->frame.stretch[0] * box->shift + box->frame.shear * box->period[1];
+  for (size_t k = 0; k < 3; k++) {
+    const double change = box->fluid.stretch[k] * (box->bounds[2 * k + 1] - box->bounds[2 * k]) / 2;
+
+    box->bounds[2 * k] -= change, box->bounds[2 * k + 1] += change;
+    if (box->period[k] > 0) box->period[k] = box->bounds[2 * k + 1] - box->bounds[2 * k];
+  }
+}
+
+Deformation BoxDeformedSince(const Box *box, const Box *earlier)
+{
+  Deformation since = {0};
+
+  for (int k = 0; k < 3; k++)
+    if (earlier->period[k] > 0) since.stretch[k] = box->period[k] / earlier->period[k] - 1;
+  if (earlier->period[1] > 0) since.shear = (box->shift - earlier->shift * (1 + since.stretch[0])) / earlier->period[1];
+  Measure(&since);
+  return since;
 }
 
 PetscErrorCode BoxPlaceWalls(const Box *box, List *walls)

@@ -99,16 +99,20 @@ static bool Overlap(const Box *box, const Solid *a, const Solid *b)
 {
   const double reach = SolidOuterRadius(a) + SolidOuterRadius(b);
   double       nearest[3], d[3];
+  int          image[3];
 
-  for (int k = 0; k < 3; k++) {
-    nearest[k] = b->x[k] - a->x[k];
-    if (box->period[k] > 0) nearest[k] -= box->period[k] * rint(nearest[k] / box->period[k]);
-  }
-  for (int image = 0; image < 8 && Dot(nearest, nearest) < reach * reach; image++) {
+  AddScaled(b->x, -1, a->x, nearest);
+  BoxShorten(box, nearest, image);
+  for (int choice = 0; choice < 8 && hypot(nearest[1], nearest[2]) < reach; choice++) {
     Touch touch = {.normal = {1}};
 
+    Copy(nearest, d);
+    if (choice & 2) {
+      d[0] -= copysign(1, nearest[1]) * box->shift;
+      BoxShorten(box, d, image);
+    }
     for (int k = 0; k < 3; k++)
-      d[k] = nearest[k] - (image >> k & 1 ? copysign(box->period[k] > 0 ? box->period[k] : INFINITY, nearest[k]) : 0);
+      if (choice >> k & 1) d[k] -= copysign(box->period[k] > 0 ? box->period[k] : INFINITY, d[k]);
     if (Dot(d, d) >= reach * reach) continue;
     Separation(a, b, d, 0, &touch);
     if (touch.gap < 0) return true;

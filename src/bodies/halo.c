@@ -9,6 +9,7 @@ static const struct {
                             [HALO_SLOT] = {8, true},
                             [HALO_THREE] = {3, true},
                             [HALO_NINE] = {9, true},
+                            [HALO_MOBILITY] = {12, true},
                             [HALO_SCALAR] = {1, true},
                             [HALO_INDEX] = {sizeof(PetscInt), false}};
 
@@ -70,16 +71,24 @@ static Region OwnRegion(const Bodies *bodies)
 /* Whether a body in `from` may pair with one in `to` that holds the pair, and so is under twice its size. */
 static bool Reaches(const Box *box, const Region *from, const Region *to)
 {
-  double apart[3];
+  const double reach = from->radius + from->skin + Min(to->radius, 2 * from->radius) + to->skin;
+  double       d[3], apart[3];
+  int          image[3];
 
   if (from->radius < 0 || to->radius < 0) return false;
-  for (int k = 0; k < 3; k++) {
-    double distance = from->centre[k] - to->centre[k];
+  AddScaled(from->centre, -1, to->centre, d);
+  BoxShorten(box, d, image);
+  /* Under a shift, an image that is further along y may be nearer along x. */
+  const int layers = box->shift == 0 ? 0 : (int)Min((reach + from->half[1] + to->half[1]) / box->period[1] + 0.5, 1e4);
 
-    if (box->period[k] > 0) distance -= box->period[k] * rint(distance / box->period[k]);
-    apart[k] = Max(0, fabs(distance) - from->half[k] - to->half[k]);
+  for (int layer = -layers; layer <= layers; layer++) {
+    Copy((double[3]){d[0] + layer * box->shift, 0, d[2]}, apart);
+    BoxShorten(box, apart, image);
+    apart[1] = d[1] + layer * box->period[1];
+    for (int k = 0; k < 3; k++) apart[k] = Max(0, fabs(apart[k]) - from->half[k] - to->half[k]);
+    if (Norm(apart) <= reach) return true;
   }
-  return Norm(apart) <= from->radius + from->skin + Min(to->radius, 2 * from->radius) + to->skin;
+  return false;
 }
 
 /* Appends to halo->lent. */

@@ -102,7 +102,7 @@ PetscErrorCode PlanMake(const Bodies *bodies, const Recipe *recipe, Plan *plan)
   PetscFunctionBegin;
   *plan = (Plan){.recipe = *recipe, .planar = bodies->planar};
   PetscCheck(ShapeCheck(model->shape, model->size, model->parameters, why), comm, PETSC_ERR_USER_INPUT,
-             "-relcp_generate_size or _parameters: %s", why);
+             "-relcp_generate_%s: %s", strncmp(why, "shape", 5) ? "size" : "parameters", why);
   if (recipe->layout != LAYOUT_CHAINMAIL) {
     PetscCall(ChooseRegion(bodies, plan));
     PetscCheck(recipe->layout == RELCP_LAYOUT_RANDOM || ChooseSites(plan), comm, PETSC_ERR_USER_INPUT,

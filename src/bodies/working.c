@@ -71,7 +71,7 @@ PetscErrorCode BodiesLoad(Bodies *bodies, BodiesChange *change)
 
     if (own == BODIES_CHANGED) *body = (Body){.id = fields.id[i], .fixed = (int)fields.fixed[i]};
     if (own != BODIES_SAME) {
-      BoxWrap(&bodies->box, fields.x[i], fields.image[i]);
+      BoxWrap(&bodies->box, fields.x[i], fields.image[i], fields.v[i]);
       if (own == BODIES_MOVED) QuatNormalize(fields.q[i]);
       FieldsSolid(&fields, i, &body->solid);
       *change = PetscMax(*change, own);
@@ -92,7 +92,7 @@ void BodiesStore(Bodies *bodies)
   for (int i = 0; i < bodies->owned; i++) {
     Body *body = &bodies->body[i];
 
-    BoxWrap(&bodies->box, body->solid.x, fields.image[i]);
+    BoxWrap(&bodies->box, body->solid.x, fields.image[i], fields.v[i]);
     for (int k = 0; k < 3; k++) body->image[k] = (int)fields.image[i][k];
     if (body->solid.size[1] != fields.size[i][1]) {
       Solid before = body->solid;
@@ -108,13 +108,21 @@ void BodiesStore(Bodies *bodies)
 
 static void MoveChunk(Chunk chunk, void *context)
 {
-  Bodies *bodies = context;
+  Bodies            *bodies = context;
+  const Deformation *frame = &bodies->box.frame;
 
   for (int i = chunk.begin; i < chunk.end; i++) {
-    SolidMove(&bodies->body[i].solid, bodies->motion[i], 1, &bodies->trial[i]);
-    const double swing = SolidSwing(&bodies->body[i].solid, bodies->motion[i] + 3);
+    const Solid *solid = &bodies->body[i].solid;
+    const double swing = SolidSwing(solid, bodies->motion[i] + 3);
+    double       own[3];
 
+    SolidMove(solid, bodies->motion[i], 1, &bodies->trial[i]);
     bodies->progression[i] = (Progression){swing, swing + Norm(bodies->motion[i])};
+    if (frame->size == 0) continue;
+    /* The deformation closes a gap by a share of the distance between the centres, which has the gap in it. */
+    BoxCarry(&bodies->box, frame, solid->x, own);
+    AddScaled(bodies->motion[i], -1, own, own);
+    bodies->progression[i].total = (swing + Norm(own) + frame->size * SolidOuterRadius(solid)) / (1 - frame->size);
   }
 }
 

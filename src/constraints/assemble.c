@@ -66,14 +66,17 @@ PetscErrorCode JacobianAssembleTranspose(const Jacobian *J, Mat *transpose)
 
 PetscErrorCode JacobianShareMobility(const Jacobian *J, Mat W, const Mobility **blocks, Mobility **copy)
 {
+  Mat local;
+
   PetscFunctionBegin;
   *copy = NULL;
-  PetscCall(MobilityGetBlocks(W, blocks));
+  PetscCall(PetscObjectQuery((PetscObject)W, MOBILITY_BLOCKS, (PetscObject *)&local));
+  PetscCall(MobilityGetBlocks(local ? local : W, blocks));
   PetscCheck(*blocks, J->comm, PETSC_ERR_SUP, "Contact rows need the block-diagonal mobility");
   if (!J->bodies->halo.sf) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscMalloc1(J->bodies->total + 1, copy));
   PetscCall(PetscArraycpy(*copy, *blocks, J->bodies->owned));
-  PetscCall(HaloShare(J->bodies, HALO_NINE, *copy));
+  PetscCall(HaloShare(J->bodies, HALO_MOBILITY, *copy));
   *blocks = *copy;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -142,7 +142,7 @@ static int TouchesAt(const Bodies *bodies, const Pair *pair, double time, double
     return SeparationFromSurface(&a, &surface, reach, touches);
   }
   SolidMove(&bodies->body[pair->j].solid, bodies->motion[pair->j], time, &b);
-  PairOffset(bodies, pair, &a, &b, d);
+  PairOffset(bodies, pair, &a, &b, time, d);
   const int count = SeparationAll(&a, &b, d, reach, touches);
   Touch     ends[2] = {touches[0], touches[0]};
 

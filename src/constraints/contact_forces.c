@@ -21,7 +21,7 @@ typedef struct {
   double (*forces)[3];     /* of each contact, on its second body */
   double (*moments)[9];    /* arm (x) force, for each body */
   double (*loads)[MOTION]; /* for each body, after those for the walls in reverse order */
-  double virial[MAX_CHUNKS], loaded[MAX_CHUNKS];
+  double virial[MAX_CHUNKS][9], loaded[MAX_CHUNKS];
 } Sums;
 
 /* Adds to the bodies within a range, which for the first chunk has the walls too. */
@@ -84,7 +84,12 @@ static void AverageTraction(const Pair *pair, Traction *traction)
   }
 }
 
-static void SumPair(const Sums *sums, Pair *pair, double *virial, double *loaded)
+static void AddOuter(const double d[3], const double force[3], double tensor[9])
+{
+  for (size_t k = 0; k < 3; k++) AddScaled(tensor + 3 * k, d[k], force, tensor + 3 * k);
+}
+
+static void SumPair(const Sums *sums, Pair *pair, double virial[9], double *loaded)
 {
   Contacts         *contacts = sums->contacts;
   const ContactRow *all = contacts->rows.items;
@@ -108,8 +113,8 @@ static void SumPair(const Sums *sums, Pair *pair, double *virial, double *loaded
     ++*loaded;
     if (pair->j < 0) continue;
     PairOffset(contacts->bodies, pair, &contacts->bodies->body[pair->i].solid, &contacts->bodies->body[pair->j].solid,
-               d);
-    *virial += Dot(sums->forces[k], d);
+               0, d);
+    AddOuter(d, sums->forces[k], virial);
   }
   if (pair->traction < 0) return;
   AverageTraction(pair, &traction);
@@ -119,11 +124,12 @@ static void SumPair(const Sums *sums, Pair *pair, double *virial, double *loaded
 static void PairChunk(Chunk chunk, void *context)
 {
   Sums  *sums = context;
-  double virial = 0, loaded = 0;
+  double virial[9] = {0}, loaded = 0;
 
   for (int p = chunk.begin; p < chunk.end; p++)
-    SumPair(sums, (Pair *)sums->contacts->pairs.list.items + p, &virial, &loaded);
-  sums->virial[chunk.index] = virial, sums->loaded[chunk.index] = loaded;
+    SumPair(sums, (Pair *)sums->contacts->pairs.list.items + p, virial, &loaded);
+  memcpy(sums->virial[chunk.index], virial, sizeof(virial));
+  sums->loaded[chunk.index] = loaded;
 }
 
 static void StoreChunk(Chunk chunk, void *context)
@@ -152,7 +158,7 @@ static PetscErrorCode StoreSums(const Bodies *bodies, Sums *sums)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *virial, double *loaded)
+PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double virial[9], double *loaded)
 {
   const Bodies *bodies = contacts->bodies;
   Pairs        *pairs = &contacts->pairs;
@@ -173,14 +179,19 @@ PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *viri
   PetscCall(ListCheck(&pairs->tractions));
   ForChunks(bodies->total, ChunkCount(bodies->total, GRAIN_ARITHMETIC), LoadChunk, &sums);
   PetscCall(StoreSums(bodies, &sums));
-  *virial = *loaded = 0;
-  for (int c = 0; c < chunks; c++) *virial += sums.virial[c], *loaded += sums.loaded[c];
+  PetscCall(PetscArrayzero(virial, 9));
+  *loaded = 0;
+  for (int c = 0; c < chunks; c++) {
+    for (int e = 0; e < 9; e++) virial[e] += sums.virial[c][e];
+    *loaded += sums.loaded[c];
+  }
   for (const Blow *blow = contacts->blows.items; blow < (const Blow *)contacts->blows.items + contacts->blows.count;
        blow++) {
-    double force[3];
+    double force[3], d[3];
 
     BlowForce(blow, force);
-    if (blow->link.b >= 0) *virial += Dot(force, blow->found.contact.arm[0]) - Dot(force, blow->found.contact.arm[1]);
+    AddScaled(blow->found.contact.arm[0], -1, blow->found.contact.arm[1], d);
+    if (blow->link.b >= 0) AddOuter(d, force, virial);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

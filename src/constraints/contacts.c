@@ -15,14 +15,14 @@ static bool StopImpact(Finder *finder, const Pair *pair, const Touch *last, doub
 {
   const Bodies *bodies = finder->bodies;
   const double  depth = GrazeDepth(finder, pair);
-  Sweep         sweep = {{&bodies->body[pair->i].solid, &bodies->body[pair->j].solid},
-                         {bodies->motion[pair->i], bodies->motion[pair->j]},
-                         {0}};
-  Touch         first, impact;
-  double        time;
+  double        motion[MOTION], time;
+  Sweep sweep = {{&bodies->body[pair->i].solid, &bodies->body[pair->j].solid}, {bodies->motion[pair->i], motion}, {0}};
+  Touch first, impact;
 
   if (pair->gap <= -depth || Min(last->gap, (pair->gap + last->gap - closing) / 2) >= -depth) return false;
-  PairOffset(bodies, pair, sweep.start[0], sweep.start[1], sweep.d);
+  memcpy(motion, bodies->motion[pair->j], sizeof(motion));
+  PairAddImageMotion(bodies, pair, motion);
+  PairOffset(bodies, pair, sweep.start[0], sweep.start[1], 0, sweep.d);
   Copy(pair->normal, first.normal);
   Separation(sweep.start[0], sweep.start[1], sweep.d, INFINITY, &first);
   if (!SweepFindImpact(&sweep, &first, last, depth, &time, &impact)) return false;
@@ -56,10 +56,12 @@ static bool StopWallImpact(Finder *finder, const Pair *pair, const Touch *last, 
   return false;
 }
 
-static void Ask(const Finder *finder, const Pair *pair, const Solid *a, const Solid *b, double cutoff, Query *query)
+static void Ask(const Bodies *bodies, const Pair *pair, bool trial, double cutoff, Query *query)
 {
-  query->solid[0] = a, query->solid[1] = b, query->cutoff = cutoff, query->answered = false;
-  PairOffset(finder->bodies, pair, a, b, query->d);
+  query->solid[0] = trial ? &bodies->trial[pair->i] : &bodies->body[pair->i].solid;
+  query->solid[1] = trial ? &bodies->trial[pair->j] : &bodies->body[pair->j].solid;
+  query->cutoff = cutoff, query->answered = false;
+  PairOffset(bodies, pair, query->solid[0], query->solid[1], trial, query->d);
   Copy(pair->normal, query->touch.normal);
 }
 
@@ -79,7 +81,7 @@ static inline bool AskAfterMotion(Finder *finder, const Pair *pair, Query *query
     return false;
   query->closing = NoteClosing(finder, pair);
   if (pair->gap > query->closing) return false;
-  if (pair->j >= 0) Ask(finder, pair, &bodies->trial[pair->i], &bodies->trial[pair->j], 0, query);
+  if (pair->j >= 0) Ask(bodies, pair, true, 0, query);
   return true;
 }
 
@@ -176,7 +178,7 @@ static void AddEndRows(Finder *finder, const Pair *pair, int count, const Touch 
   int          slots[MAX_TOUCHES], longest = 2;
 
   QuatAxes(solid->q, axes);
-  for (int k = 0; k < 2 && solid->shape == RELCP_ELLIPSOID; k++)
+  for (int k = 0; k < 2 && (solid->shape == RELCP_ELLIPSOID || SolidIsHull(solid)); k++)
     if (solid->size[k] > solid->size[longest]) longest = k;
   for (int k = 0; k < count; k++)
     slots[k] =
@@ -222,7 +224,7 @@ static bool AskFirst(Finder *finder, const Pair *pair, Query *query)
   if (pair->j < 0) return true;
   const Body *a = &finder->bodies->body[pair->i], *b = &finder->bodies->body[pair->j];
 
-  Ask(finder, pair, &a->solid, &b->solid, LimitReach(finder, pair, a->pace + b->pace), query);
+  Ask(finder->bodies, pair, false, LimitReach(finder, pair, a->pace + b->pace), query);
   return true;
 }
 

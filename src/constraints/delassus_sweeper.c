@@ -237,12 +237,12 @@ static PetscErrorCode MakeSlots(PairSweeper *s, const double copies[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static double Coupling(const WideMobility *mobility, const PairRow *first, const PairRow *second, int side)
+static double Interplay(const WideMobility *mobility, const PairRow *first, const PairRow *second, int side)
 {
   double sum = 0;
 
   for (int k = 0; k < 3; k++)
-    sum += first->n[k] * mobility->translation[k] * second->n[k] +
+    sum += first->n[k] * Dot(mobility->translation[k], second->n) +
            first->torque[side][k] * Dot(mobility->rotation[k], second->torque[side]);
   return sum;
 }
@@ -261,7 +261,7 @@ static void MeasureChunk(Chunk chunk, void *context)
       const PairRow *first = &s->sweep.rows[r + entries[e][0]], *second = &s->sweep.rows[r + entries[e][1]];
 
       stiffness[e] =
-          Coupling(&s->mobility[pair->a], first, second, 0) + Coupling(&s->mobility[pair->b], first, second, 1);
+          Interplay(&s->mobility[pair->a], first, second, 0) + Interplay(&s->mobility[pair->b], first, second, 1);
     }
     for (int k = 0; k < size; k++) {
       stiffness[k] += s->sweep.shift[r + k];

@@ -36,6 +36,7 @@ double NoteClosing(Finder *finder, const Pair *pair)
         Norm(own) + WallTravel(WallOf(bodies, pair->j), solid->x, SolidOuterRadius(solid) + solid->stretch + Norm(own));
   else {
     AddScaled(bodies->motion[pair->j], -1, own, d);
+    PairAddImageMotion(bodies, pair, d);
     closing += Norm(d) + bodies->progression[pair->j].swing;
   }
   const double radius = SmallerRadius(bodies, pair);
@@ -63,11 +64,12 @@ static void TurnBack(const Contacts *contacts, const double turn[3], double torq
   if (contacts->rules.body_frame) Rotate((double[3]){-turn[0], -turn[1], -turn[2]}, torque, torque);
 }
 
-/* How far a wall moves in one step, at the point of a finding. */
-static void WallFlow(const Bodies *bodies, const Pair *pair, const Finding *finding, double flow[3])
+/* How far a wall, or the box, carries the second side of a finding in one step. */
+static void CarriedFlow(const Bodies *bodies, const Pair *pair, const Finding *finding, double flow[3])
 {
   flow[0] = flow[1] = flow[2] = 0;
-  if (pair->j < 0 && WallOf(bodies, pair->j)->course.moves)
+  if (pair->j >= 0) PairAddImageMotion(bodies, pair, flow);
+  else if (WallOf(bodies, pair->j)->course.moves)
     ShiftVelocity(&WallOf(bodies, pair->j)->course.shift, finding->contact.time, finding->contact.point, flow);
 }
 
@@ -87,7 +89,7 @@ void ContactsFrame(const Contacts *contacts, const Finding *found, Grip *grip)
     Cross(n, grip->row[1].n, grip->row[2].n);
     grip->flat = fabs(n[2]) < 1e-8;
   }
-  WallFlow(bodies, pair, found, slip);
+  CarriedFlow(bodies, pair, found, slip);
   for (int side = 0; side < (pair->j < 0 ? 1 : 2); side++) {
     const int   index = side ? pair->j : pair->i;
     const Body *body = &bodies->body[index];
@@ -106,8 +108,8 @@ void ContactsFrame(const Contacts *contacts, const Finding *found, Grip *grip)
   for (int k = 1; k < 3; k++) grip->offset[k] = Dot(grip->row[k].n, slip);
 }
 
-/* The row of a touch at the given time within the bodies' trial motion. Gives the gap that the trial growth and a
- * wall's motion close. */
+/* The row of a touch at the given time within the bodies' trial motion. Gives the gap that the trial growth and the
+   motion of a wall or an image close. */
 static Finding Linearise(const Finder *finder, const Pair *pair, int slot, const Touch *touch, double time,
                          double *closed)
 {
@@ -138,7 +140,7 @@ static Finding Linearise(const Finder *finder, const Pair *pair, int slot, const
     }
     if (time > 0) TurnBack(finder->contacts, turn, finding.row.torque[side]);
   }
-  WallFlow(bodies, pair, &finding, carried);
+  CarriedFlow(bodies, pair, &finding, carried);
   finding.offset = Dot(touch->normal, carried);
   *closed -= finding.offset;
   finding.contact.drift = -*closed;

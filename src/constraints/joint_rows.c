@@ -103,7 +103,7 @@ PetscErrorCode JointsAppend(Joints *joints, Rows *rows)
       rows->pair[r] = made[k];
       rows->link[r] = (Link){r, joint->link.a, joint->link.b};
       rows->kind[r] = RELCP_BLOCK_FREE;
-      rows->offset[r] = error - joint->allowance[k] + Along(joint, k, &made[k], (double[3]){0}, drive);
+      rows->offset[r] = error - joint->allowance[k] + Along(joint, k, &made[k], strain.carried, drive);
       rows->compliance[r] = IsSpring(joint) ? 1 / joint->given.stiffness : 0;
       rows->force[r] = rules->warm ? carried : 0;
     }

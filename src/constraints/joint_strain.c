@@ -63,7 +63,7 @@ bool JointBind(const Joints *joints, Joint *joint, double time, char why[MESSAGE
 {
   const Bodies *bodies = joints->bodies;
   const Solid  *first = &BodyOf(bodies, joint, 0)->solid;
-  const double *period = bodies->box.period;
+  int           image[3];
   ReLCPJoint   *given = &joint->given;
   Strain        strain;
 
@@ -76,7 +76,7 @@ bool JointBind(const Joints *joints, Joint *joint, double time, char why[MESSAGE
     double       arm[3];
 
     AddScaled(side ? given->second_anchor : given->anchor, -1, solid->x, arm);
-    for (int k = 0; k < 3; k++) arm[k] -= period[k] > 0 ? period[k] * rint(arm[k] / period[k]) : 0;
+    BoxShorten(&bodies->box, arm, image);
     if (!joint->joins_caps) IntoBodyFrame(solid, arm, joint->anchor[side]);
     IntoBodyFrame(solid, given->axis, joint->axis[side]);
     joint->lever = Max(joint->lever, 2 * SolidOuterRadius(solid));
@@ -85,12 +85,9 @@ bool JointBind(const Joints *joints, Joint *joint, double time, char why[MESSAGE
   QuatMultiply(first->q, -1, BodyOf(bodies, joint, 1)->solid.q, joint->relative);
   joint->since = time;
   JointStrain(bodies, joint, false, time, &strain);
-  for (int k = 0; k < 3; k++) {
-    const double periods = period[k] > 0 ? rint(strain.span[k] / period[k]) : 0;
-
-    joint->image[k] -= (int)periods;
-    joint->span[k] = strain.span[k] - periods * period[k];
-  }
+  Copy(strain.span, joint->span);
+  BoxShorten(&bodies->box, joint->span, image);
+  for (int k = 0; k < 3; k++) joint->image[k] += image[k];
   Copy(strain.arm[0], joint->arm);
   const bool rigid = given->type == RELCP_JOINT_DISTANCE;
 
@@ -105,6 +102,7 @@ void JointStrain(const Bodies *bodies, const Joint *joint, bool trial, double ti
   const ReLCPJoint *given = &joint->given;
   const Solid      *solids[2];
   double            axes[3][3], target[4], turn[3];
+  int               image[3];
 
   *strain = (Strain){0};
   for (int side = 0; side < 2; side++) {
@@ -118,9 +116,11 @@ void JointStrain(const Bodies *bodies, const Joint *joint, bool trial, double ti
     }
   }
   for (int k = 0; k < 3; k++)
-    strain->span[k] = solids[1]->x[k] - solids[0]->x[k] + (strain->arm[1][k] - strain->arm[0][k]) +
-                      bodies->box.period[k] *
-                          (joint->image[k] + BodyOf(bodies, joint, 1)->image[k] - BodyOf(bodies, joint, 0)->image[k]);
+    image[k] = joint->image[k] + BodyOf(bodies, joint, 1)->image[k] - BodyOf(bodies, joint, 0)->image[k];
+  BoxImage(&bodies->box, image, trial, strain->span);
+  BoxImageMotion(&bodies->box, image, strain->carried);
+  for (int k = 0; k < 3; k++)
+    strain->span[k] += solids[1]->x[k] - solids[0]->x[k] + (strain->arm[1][k] - strain->arm[0][k]);
   if (HasTwoAnchors(given->type) && given->rest_length != 0) {
     strain->stretch = Norm(strain->span) - given->rest_length;
     return;

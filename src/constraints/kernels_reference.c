@@ -36,7 +36,7 @@ static void Gather(int count, const Link links[], const PairRow rows[], const Sl
 static void Push(const PairSweep *sweep, int slot, double force, const double n[3], const double torque[3])
 {
   for (int k = 0; k < 3; k++) {
-    sweep->slots[slot].linear[k] += force * sweep->mobility[slot].translation[k] * n[k];
+    sweep->slots[slot].linear[k] += force * Dot(sweep->mobility[slot].translation[k], n);
     sweep->slots[slot].angular[k] += force * Dot(sweep->mobility[slot].rotation[k], torque);
   }
 }

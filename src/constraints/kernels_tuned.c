@@ -31,18 +31,20 @@ static void Scatter(int count, const Link links[], const PairRow rows[], const d
   }
 }
 
+INLINE void MultiplyInPlace(const double s[6], double v[4])
+{
+  const Quad product = READ(s) * READ(v) + (Quad){s[3], s[3], s[4], 0} * (Quad){v[1], v[0], v[0], 0} +
+                       (Quad){s[4], s[5], s[5], 0} * (Quad){v[2], v[2], v[1], 0};
+
+  AT(v) = product * (Quad){1, 1, 1, 0};
+}
+
 RELCP_CLONES
 static void Move(int count, const Mobility blocks[], Slot slots[])
 {
-  const Quad three_lanes = {1, 1, 1, 0};
-
   for (int i = 0; i < count; i++) {
-    const double *r = blocks[i].rotation, *t = slots[i].angular;
-    const Quad    turn = READ(r) * READ(t) + (Quad){r[3], r[3], r[4], 0} * (Quad){t[1], t[0], t[0], 0} +
-                      (Quad){r[4], r[5], r[5], 0} * (Quad){t[2], t[2], t[1], 0};
-
-    AT(slots[i].linear) *= READ(blocks[i].translation) * three_lanes;
-    AT(slots[i].angular) = turn * three_lanes;
+    MultiplyInPlace(blocks[i].translation, slots[i].linear);
+    MultiplyInPlace(blocks[i].rotation, slots[i].angular);
   }
 }
 
@@ -77,9 +79,7 @@ static void Gather(int count, const Link links[], const PairRow rows[], const Sl
   (READ((row).n) * apart + READ((row).torque[1]) * READ(b->angular) - READ((row).torque[0]) * READ(a->angular))
 #define COMBINED(member)                                                                                               \
   (change[0] * READ(row[0].member) + change[1] * READ(row[1].member) + change[2] * READ(row[2].member))
-#define TURN(mobility, torque)                                                                                         \
-  (READ((mobility)->rotation[0]) * (torque)[0] + READ((mobility)->rotation[1]) * (torque)[1] +                         \
-   READ((mobility)->rotation[2]) * (torque)[2])
+#define TIMES(rows, v) (READ((rows)[0]) * (v)[0] + READ((rows)[1]) * (v)[1] + READ((rows)[2]) * (v)[2])
 
 RELCP_CLONES
 static Totals SweepBlocks(int count, const PairBlock blocks[], const PairSweep *shared_sweep, const Relaxation *shared)
@@ -115,10 +115,10 @@ static Totals SweepBlocks(int count, const PairBlock blocks[], const PairSweep *
       RelaxCone(&relaxation, &pair->block, gradient, change, &tally);
       push = COMBINED(n), first = COMBINED(torque[0]), second = COMBINED(torque[1]);
     }
-    AT(a->linear) -= READ(sweep.mobility[pair->a].translation) * push;
-    AT(a->angular) -= TURN(sweep.mobility + pair->a, first);
-    AT(b->linear) += READ(sweep.mobility[pair->b].translation) * push;
-    AT(b->angular) += TURN(sweep.mobility + pair->b, second);
+    AT(a->linear) -= TIMES(sweep.mobility[pair->a].translation, push);
+    AT(a->angular) -= TIMES(sweep.mobility[pair->a].rotation, first);
+    AT(b->linear) += TIMES(sweep.mobility[pair->b].translation, push);
+    AT(b->angular) += TIMES(sweep.mobility[pair->b].rotation, second);
   }
   return tally;
 }

@@ -1,5 +1,6 @@
 /* The neighbour list. It holds the pairs whose true gap is within their two skins, so it stays valid until some
-   body's surface has advanced by more than its skin. */
+   body's surface has advanced by more than its skin. In a box that deforms, a body counts as at rest if it follows
+   the deformation, which instead wears on every skin by a share of the body's reach. */
 #include <relcp/private/contacts.h>
 #include <relcp/private/grid.h>
 #include <relcp/private/random.h>
@@ -15,19 +16,24 @@ PetscErrorCode PairsRetire(Pairs *pairs, Bodies *bodies, const int ranks[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static double Drift(const Pairs *pairs, const Bodies *bodies, int i)
+static double Drift(const Pairs *pairs, const Bodies *bodies, const Deformation *since, int i)
 {
-  double x[3];
+  const Body  *body = &bodies->body[i];
+  const double radius = SolidOuterRadius(&body->solid);
+  double       x[3], carried[3] = {0};
 
-  BodyUnwrap(bodies, &bodies->body[i], x);
-  AddScaled(x, -1, pairs->anchors[i].x, x);
-  return Norm(x) + SolidTurnedSince(&bodies->body[i].solid, pairs->anchors[i].q) +
-         SolidOuterRadius(&bodies->body[i].solid) - pairs->anchors[i].radius;
+  BodyUnwrap(bodies, body, x);
+  if (since->size > 0) BoxCarry(&bodies->box, since, pairs->anchors[i].x, carried);
+  for (int k = 0; k < 3; k++) x[k] -= pairs->anchors[i].x[k] + carried[k];
+  return Norm(x) + SolidTurnedSince(&body->solid, pairs->anchors[i].q) + radius - pairs->anchors[i].radius +
+         since->size * (radius + body->skin);
 }
 
-static double Need(const Body *body, const double *motions, int i)
+static double Need(const Bodies *bodies, const double *motions, int i)
 {
-  return motions ? Max(body->pace, SolidTravel(&body->solid, motions + (size_t)MOTION * i)) : body->pace;
+  const Body *body = &bodies->body[i];
+
+  return motions ? Max(body->pace, BodyTravel(bodies, &body->solid, motions + (size_t)MOTION * i)) : body->pace;
 }
 
 typedef struct {
@@ -40,11 +46,15 @@ typedef struct {
 
 static void CheckSkins(Chunk chunk, void *context)
 {
-  SkinCheck  *c = context;
-  const Body *body = c->bodies->body;
-  int         i = chunk.begin;
+  SkinCheck        *c = context;
+  const Body       *body = c->bodies->body;
+  const Deformation since = BoxDeformedSince(&c->bodies->box, &c->pairs->anchored);
+  const double      wear = c->bodies->box.frame.size;
+  int               i = chunk.begin;
 
-  while (i < chunk.end && Drift(c->pairs, c->bodies, i) + c->margin * Need(&body[i], c->motions, i) <= body[i].skin)
+  while (i < chunk.end &&
+         (1 + wear) * Drift(c->pairs, c->bodies, &since, i) + c->margin * Need(c->bodies, c->motions, i) <=
+             (1 - wear) * body[i].skin)
     i++;
   c->exceeded[chunk.index] = i < chunk.end;
 }
@@ -68,9 +78,10 @@ static int SetSkins(Pairs *pairs, Bodies *bodies, const double *motions)
 {
   int fastest = 0;
 
+  pairs->anchored = bodies->box;
   for (int i = 0; i < bodies->owned; i++) {
     Body        *body = &bodies->body[i];
-    const double need = Need(body, motions, i);
+    const double need = Need(bodies, motions, i);
 
     body->skin =
         Max(1.5 * need, Clamp(8 * need, 0.25 * SolidInnerRadius(&body->solid), SolidOuterRadius(&body->solid)));
@@ -111,7 +122,7 @@ static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context
       bsearch(&ids, bodies->exempt.items, (size_t)bodies->exempt.count, sizeof(ids), CompareIdPairs))
     return true;
   for (int k = 0; k < 3; k++) pair.image[k] = sign * shift[k] - b->image[k] + a->image[k];
-  PairOffset(bodies, &pair, &a->solid, &b->solid, d);
+  PairOffset(bodies, &pair, &a->solid, &b->solid, 0, d);
   Copy(d, touch.normal);
   /* Bodies that share a centre part in a direction that their ids choose. */
   if (Normalize(touch.normal) == 0)
@@ -197,7 +208,7 @@ static PetscErrorCode Extend(Pairs *pairs, Bodies *bodies, bool *overflow)
     Copy(bodies->body[i].solid.x, balls[i].x);
     balls[i].radius = SolidOuterRadius(&bodies->body[i].solid) + bodies->body[i].skin;
   }
-  GridSearch grid = {bodies->total, balls, {0}, VisitPair, &search, 0};
+  GridSearch grid = {bodies->total, balls, {0}, VisitPair, &search, 0, bodies->box.shift};
 
   Copy(bodies->box.period, grid.period);
   search.limit =

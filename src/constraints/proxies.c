@@ -17,7 +17,7 @@ static Touch TouchProxies(const Bodies *bodies, const Pair *pair, const Solid *a
   } else {
     const double other = ProxySphere(b, pair->part[1], touch.arm[1]);
 
-    PairOffset(bodies, pair, a, b, d);
+    PairOffset(bodies, pair, a, b, a == &bodies->trial[pair->i], d);
     for (int k = 0; k < 3; k++) d[k] += touch.arm[1][k] - touch.arm[0][k];
     touch.gap = Normalize(d) - radius - other;
     if (Dot(d, d) > 0) Copy(d, touch.normal);
@@ -70,7 +70,7 @@ void LookAtProxiesAfterMotion(Finder *finder, Pair *pair, PETSC_UNUSED const Que
   NoteClosing(finder, pair);
   if (pair->j < 0) SeparationFromSurface(a, &WallOf(bodies, pair->j)->trial, 0, touches);
   else {
-    PairOffset(bodies, pair, a, b, d);
+    PairOffset(bodies, pair, a, b, 1, d);
     Copy(pair->normal, touches[0].normal);
     Separation(a, b, d, 0, touches);
     Copy(touches[0].normal, pair->normal);

@@ -161,7 +161,7 @@ static PetscErrorCode PlaceDaughters(Bodies *bodies, int count, const Division d
 
     FieldsWrite(&fields, point, &division->daughters[k % 2]);
     fields.parent[point] = bodies->body[division->point].id;
-    BoxWrap(&bodies->box, fields.x[point], fields.image[point]);
+    BoxWrap(&bodies->box, fields.x[point], fields.image[point], fields.v[point]);
   }
   PetscCall(FieldsRestore(bodies->swarm, &fields));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -25,11 +25,13 @@ PetscErrorCode DynamicsDestroy(Dynamics *dynamics)
 {
   PetscFunctionBegin;
   PetscCall(MatDestroy(&dynamics->W));
+  PetscCall(CouplingReset(&dynamics->coupling));
   PetscCall(VecDestroy(&dynamics->force));
   PetscCall(VecDestroy(&dynamics->free_motion));
   PetscCall(VecDestroy(&dynamics->motion));
   PetscCall(PetscFree(dynamics->mobility));
   PetscCall(PetscFree(dynamics->spin_gain));
+  ListFree(&dynamics->drifts);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -38,42 +40,45 @@ typedef struct {
   Bodies   *bodies;
   Fields    fields;
   double    dt;
+  bool      flows;
   const double (*force)[MOTION];
   double (*free_motion)[MOTION];
+  double (*drift)[MOTION]; /* with the flow of the application's function */
   MotionFault fault[MAX_CHUNKS];
   PetscInt64  culprit[MAX_CHUNKS];
 } Flight;
-
-static Mobility Isotropic(double translation, double rotation, bool planar)
-{
-  const double free = planar ? 0 : 1;
-
-  return (Mobility){{translation, translation, free * translation}, {free * rotation, free * rotation, rotation}};
-}
-
-static Mobility LocalDrag(const Solid *solid, double factor, bool planar)
-{
-  const double length = 2 * SolidOuterRadius(solid);
-
-  return Isotropic(factor / length, 12 * factor / (length * length * length), planar);
-}
 
 PetscErrorCode DynamicsGeometricMobility(Dynamics *dynamics, const Bodies *bodies)
 {
   PetscFunctionBegin;
   for (int i = 0; i < bodies->owned; i++)
-    dynamics->mobility[i] = LocalDrag(&bodies->body[i].solid, !bodies->body[i].fixed, bodies->planar);
+    dynamics->mobility[i] = MobilityOfLength(&bodies->body[i].solid, !bodies->body[i].fixed, bodies->planar);
   PetscCall(PetscObjectStateIncrease((PetscObject)dynamics->W));
   PetscCall(VecSet(dynamics->free_motion, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Under a coupling, the free motion already holds what the forces do. */
 static void Overdamped(const Flight *flight, int i)
 {
-  Mobility *block = &flight->dynamics->mobility[i];
+  const Dynamics *dynamics = flight->dynamics;
+  const Medium   *medium = &dynamics->medium;
+  const Bodies   *bodies = flight->bodies;
+  const Body     *body = &bodies->body[i];
+  Mobility       *block = &dynamics->mobility[i];
+  double         *u = flight->free_motion[i];
 
-  *block = LocalDrag(&flight->bodies->body[i].solid, flight->dt / flight->dynamics->drag, flight->bodies->planar);
-  MobilityApply(block, flight->force[i], flight->force[i] + 3, flight->free_motion[i], flight->free_motion[i] + 3);
+  if (!DynamicsCouples(dynamics)) {
+    *block = dynamics->model == RELCP_MOBILITY_ISOTROPIC
+                 ? MobilityOfLength(&body->solid, flight->dt / dynamics->drag, bodies->planar)
+                 : MobilityOfShape(&body->solid, flight->dt / dynamics->fluid.viscosity, bodies->planar);
+    MobilityApply(block, flight->force[i], flight->force[i] + 3, u, u + 3);
+  }
+  if (flight->flows) MediumCarry(medium, &bodies->box, &body->solid, flight->dt, u);
+  if (medium->propulsion != 0) MediumPropel(medium, &body->solid, flight->dt, u);
+  if (medium->kT > 0) MediumShake(medium, bodies->seed, body->id, block, u);
+  for (int k = 0; medium->flow && k < MOTION; k++) u[k] += flight->drift[i][k];
+  if (bodies->planar) u[2] = u[3] = u[4] = 0;
 }
 
 /* Replaces the turn dt * spin by that of the free rotor. */
@@ -105,7 +110,7 @@ static bool Inertial(const Flight *flight, int i)
 
   /* In the plane the other two rotations are eliminated before the inertia is inverted. */
   if (planar) QuatTensor(solid->q, moments, tensor);
-  *block = Isotropic(dt * dt / mass, dt * dt / (planar ? tensor[2] : moments[2]), planar);
+  *block = MobilityIsotropic(dt * dt / mass, dt * dt / (planar ? tensor[2] : moments[2]), planar);
   if (gyrates)
     QuatTensor(solid->q, (double[3]){dt * dt / moments[0], dt * dt / moments[1], dt * dt / moments[2]},
                block->rotation);
@@ -147,7 +152,12 @@ static double Travel(const Flight *flight, int i)
 
   Scale(body->fixed ? 0 : flight->dt, flight->fields.v[i], last);
   Scale(body->fixed ? 0 : flight->dt, flight->fields.w[i], last + 3);
-  return Max(SolidTravel(&body->solid, flight->free_motion[i]), SolidTravel(&body->solid, last));
+  const double travel = BodyTravel(flight->bodies, &body->solid, flight->free_motion[i]);
+
+  /* Noise differs from step to step, so its typical size is a better guess than its last. */
+  if (flight->dynamics->medium.kT > 0)
+    return Max(travel, MediumTremor(&flight->dynamics->medium, &body->solid, &flight->dynamics->mobility[i]));
+  return Max(travel, BodyTravel(flight->bodies, &body->solid, last));
 }
 
 static void FlyChunk(Chunk chunk, void *context)
@@ -170,16 +180,32 @@ static void FlyChunk(Chunk chunk, void *context)
   }
 }
 
-PetscErrorCode DynamicsFreeMotion(Dynamics *dynamics, Bodies *bodies, double dt, MotionFault *fault, PetscInt64 *id)
+static PetscErrorCode AskForFlow(Flight *flight, double time)
+{
+  const Bodies *bodies = flight->bodies;
+
+  PetscFunctionBegin;
+  PetscCall(ListZeroed(&flight->dynamics->drifts, bodies->owned + 1, sizeof(*flight->drift), &flight->drift));
+  for (int i = 0; i < bodies->owned; i++)
+    PetscCall(
+        MediumCarryByFunction(&flight->dynamics->medium, &bodies->body[i].solid, time, flight->dt, flight->drift[i]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DynamicsFreeMotion(Dynamics *dynamics, Bodies *bodies, double time, double dt, MotionFault *fault,
+                                  PetscInt64 *id)
 {
   Flight    flight = {.dynamics = dynamics, .bodies = bodies, .fields = bodies->fields, .dt = dt};
   const int chunks = ChunkCount(bodies->owned, GRAIN_GEOMETRY);
 
   PetscFunctionBegin;
+  flight.flows = bodies->box.fluid.size > 0 || MediumHasLinearFlow(&dynamics->medium);
+  if (dynamics->medium.flow) PetscCall(AskForFlow(&flight, time));
+  if (DynamicsCouples(dynamics)) PetscCall(MatMult(dynamics->coupling.W, dynamics->force, dynamics->free_motion));
   PetscCall(VecGetArrayRead(dynamics->force, (const double **)&flight.force));
-  PetscCall(VecGetArrayWrite(dynamics->free_motion, (double **)&flight.free_motion));
+  PetscCall(VecGetArray(dynamics->free_motion, (double **)&flight.free_motion));
   ForChunks(bodies->owned, chunks, FlyChunk, &flight);
-  PetscCall(VecRestoreArrayWrite(dynamics->free_motion, (double **)&flight.free_motion));
+  PetscCall(VecRestoreArray(dynamics->free_motion, (double **)&flight.free_motion));
   PetscCall(VecRestoreArrayRead(dynamics->force, (const double **)&flight.force));
   PetscCall(PetscObjectStateIncrease((PetscObject)dynamics->W));
   *fault = MOTION_SOUND;

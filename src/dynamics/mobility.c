@@ -1,5 +1,5 @@
 /* The block-diagonal mobility as a Mat. */
-#include <relcp/private/dynamics.h>
+#include <relcp/private/mobility.h>
 
 static PetscErrorCode MatMult_Mobility(Mat W, Vec force, Vec motion)
 {
@@ -37,14 +37,16 @@ static PetscErrorCode MatGetDiagonal_Mobility(Mat W, Vec diagonal)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SetBlock(Mat W, PetscInt row, const Mobility *block)
+static PetscErrorCode SetBlock(Mat W, PetscInt first, const Mobility *block)
 {
-  const double  *r = block->rotation, turn[9] = {r[0], r[3], r[4], r[3], r[1], r[5], r[4], r[5], r[2]};
-  const PetscInt rows[3] = {row + 3, row + 4, row + 5};
-
   PetscFunctionBegin;
-  for (int k = 0; k < 3; k++) PetscCall(MatSetValue(W, row + k, row + k, block->translation[k], INSERT_VALUES));
-  PetscCall(MatSetValues(W, 3, rows, 3, rows, turn, INSERT_VALUES));
+  for (int part = 0; part < 2; part++, first += 3) {
+    const double  *s = part ? block->rotation : block->translation;
+    const double   values[9] = {s[0], s[3], s[4], s[3], s[1], s[5], s[4], s[5], s[2]};
+    const PetscInt rows[3] = {first, first + 1, first + 2};
+
+    PetscCall(MatSetValues(W, 3, rows, 3, rows, values, INSERT_VALUES));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

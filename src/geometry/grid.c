@@ -50,6 +50,15 @@ static int64_t Wrap(const Level *level, int axis, int64_t cell)
   return (cell % cells + cells) % cells;
 }
 
+/* Cells count along x from where their image starts. */
+static double SlideOf(const Grid *grid, const Level *level, int64_t row)
+{
+  if (grid->search->slide == 0) return 0;
+  const int64_t image = (row - Wrap(level, 1, row)) / level->cells[1];
+
+  return grid->search->slide * (double)image;
+}
+
 /* Cells that follow each other along x get buckets that do too, which keeps a query within a few cache lines. */
 static size_t BucketOf(const Level *level, const int64_t cell[3])
 {
@@ -98,7 +107,8 @@ static Level *PlaceBall(Grid *grid, int i, Entry *entry)
   Level *level = &grid->level[LevelOf(grid, &grid->search->balls[i])];
 
   *entry = (Entry){.ball = grid->search->balls[i], .index = i};
-  for (int k = 0; k < 3; k++) entry->cell[k] = CellOf(level, k, entry->ball.x[k]);
+  for (int k = 1; k < 3; k++) entry->cell[k] = CellOf(level, k, entry->ball.x[k]);
+  entry->cell[0] = CellOf(level, 0, entry->ball.x[0] - SlideOf(grid, level, entry->cell[1]));
   return level;
 }
 
@@ -151,6 +161,7 @@ static bool SearchCell(Grid *grid, const Level *level, const int64_t cell[3], in
     ++*tests;
     if (!FindImage(level, cell, other, shift)) continue;
     for (int k = 0; k < 3; k++) d[k] = other->ball.x[k] + shift[k] * search->period[k] - ball->x[k];
+    d[0] += shift[1] * search->slide;
     if (Dot(d, d) <= reach * reach && !search->visit(i, other->index, shift, chunk, search->context)) return false;
   }
   return true;
@@ -168,10 +179,17 @@ static bool SearchLevel(Grid *grid, const Level *level, int i, int after, int ch
     if (level->cells[k] == 0 && low[k] < level->low[k]) low[k] = level->low[k];
     if (level->cells[k] == 0 && high[k] > level->high[k]) high[k] = level->high[k];
   }
-  for (cell[2] = low[2]; cell[2] <= high[2]; cell[2]++)
-    for (cell[1] = low[1]; cell[1] <= high[1]; cell[1]++)
+  for (cell[2] = low[2]; cell[2] <= high[2]; cell[2]++) {
+    for (cell[1] = low[1]; cell[1] <= high[1]; cell[1]++) {
+      if (grid->search->slide != 0) {
+        const double x = ball->x[0] - SlideOf(grid, level, cell[1]), reach = ball->radius + level->radius;
+
+        low[0] = CellOf(level, 0, x - reach), high[0] = CellOf(level, 0, x + reach);
+      }
       for (cell[0] = low[0]; cell[0] <= high[0]; cell[0]++)
         if (!SearchCell(grid, level, cell, i, after, chunk, tests)) return false;
+    }
+  }
   return true;
 }
 

@@ -99,10 +99,17 @@ PetscErrorCode OutputOpen(Output *output, const Bodies *bodies, PetscInt64 count
 
   PetscFunctionBegin;
   output->with_proxies = bodies->proxies;
-  snprintf(header, sizeof(header),
-           "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries%s%s%s%s",
-           BoxIsPeriodic(&bodies->box) ? ",pressure" : "", bodies->proxies ? ",proxy_overlap" : "",
-           output->with_joints ? ",joint_error" : "", output->with_impacts ? ",impacts,impact_rounds" : "");
+  output->with_shift = bodies->box.period[1] > 0 && (bodies->box.shear_rate != 0 || bodies->box.shift != 0);
+  output->with_shrinking = BoxShrinks(&bodies->box, bodies->planar);
+  snprintf(
+      header, sizeof(header),
+      "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries%s%s%s%s%s%s%s",
+      BoxIsPeriodic(&bodies->box) ? ",pressure" : "", bodies->proxies ? ",proxy_overlap" : "",
+      output->with_joints ? ",joint_error" : "", output->with_impacts ? ",impacts,impact_rounds" : "",
+      BoxIsPeriodic(&bodies->box)
+          ? ",stress_xx,stress_xy,stress_xz,stress_yx,stress_yy,stress_yz,stress_zx,stress_zy,stress_zz"
+          : "",
+      output->with_shift ? ",shear_shift" : "", output->with_shrinking ? ",volume_fraction,x0,x1,y0,y1,z0,z1" : "");
   PetscCall(OpenTable(output, OUTPUT_STEPS, header));
   PetscCall(OpenTable(output, OUTPUT_WALLS, "step,time,wall,x,y,z,fx,fy,fz,tx,ty,tz"));
   if (output->path[OUTPUT_TRAJECTORY])
@@ -115,14 +122,19 @@ PetscErrorCode OutputOpen(Output *output, const Bodies *bodies, PetscInt64 count
 static void WriteStep(FILE *table, const Output *output, const Snapshot *snapshot)
 {
   const ReLCPStatistics *s = snapshot->statistics;
+  const Box             *box = &snapshot->bodies->box;
 
   fprintf(table, "%" PetscInt_FMT ",%.17g,%.17g,%lld,%lld,%lld,%lld,%.17g,%.6g,%lld,%" PetscInt_FMT, s->step, s->time,
           s->dt, (long long)s->bodies, (long long)s->constraints, (long long)s->recursions, (long long)s->qp_iterations,
           s->max_overlap, s->seconds, (long long)s->contacts, s->retries);
-  if (BoxIsPeriodic(&snapshot->bodies->box)) fprintf(table, ",%.17g", s->pressure);
+  if (BoxIsPeriodic(box)) fprintf(table, ",%.17g", s->pressure);
   if (output->with_proxies) fprintf(table, ",%.17g", s->proxy_overlap);
   if (output->with_joints) fprintf(table, ",%.17g", s->joint_error);
   if (output->with_impacts) fprintf(table, ",%lld,%lld", (long long)s->impacts, (long long)s->impact_rounds);
+  for (int e = 0; e < 9 && BoxIsPeriodic(box); e++) fprintf(table, ",%.17g", s->stress[e]);
+  if (output->with_shift) fprintf(table, ",%.17g", BoxWrappedShift(box));
+  for (int k = -1; k < 6 && output->with_shrinking; k++)
+    fprintf(table, ",%.17g", k < 0 ? s->volume_fraction : box->bounds[k]);
   fputc('\n', table);
 }
 

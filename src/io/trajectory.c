@@ -112,6 +112,14 @@ static void AppendIndex(Trajectory *t, const ReLCPStatistics *statistics, int64_
                &statistics->time);
 }
 
+static void AppendBox(Trajectory *t, const Box *box)
+{
+  const Share once = {0, t->rank == 0, 1};
+
+  H5FileAppend(&t->file, "/ReLCP/Bounds", H5T_NATIVE_DOUBLE, 6, FRAME_CHUNK, once, box->bounds);
+  H5FileAppend(&t->file, "/ReLCP/ShearShift", H5T_NATIVE_DOUBLE, 0, FRAME_CHUNK, once, &box->shift);
+}
+
 PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
 {
   const Bodies *bodies = snapshot->bodies;
@@ -131,6 +139,7 @@ PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
   }
   PetscCall(AppendCells(t, share));
   PetscCall(GroupsAppend(&t->groups, &t->file, t->frames, snapshot));
+  AppendBox(t, &bodies->box);
   AppendIndex(t, snapshot->statistics, (int64_t)share.total);
   /* A frame counts only once all of it is in the file. */
   PetscCall(H5FileFlush(&t->file));

@@ -214,7 +214,8 @@ static int Remoteness(const char *given, const char *known)
 /* PETSc's own objects read some of their options only while they solve. */
 static bool IsReadLater(const char *rest)
 {
-  static const char *const starts[] = {"tao_view", "tao_converged_reason", "ksp_", "pc_", "sub_", "mg_", "mat_view"};
+  static const char *const starts[] = {"tao_view", "tao_converged_reason", "ksp_", "pc_", "sub_", "mg_",
+                                       "mat_view", "resistance_"};
 
   if (!strncmp(rest, "impact_", strlen("impact_"))) rest += strlen("impact_");
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(starts); k++)

@@ -3,22 +3,8 @@
 #define RELCP_PRIVATE_BODIES_H
 
 #include <petscsf.h>
+#include <relcp/private/box.h>
 #include <relcp/private/swarm.h>
-#include <relcp/private/walls.h>
-
-typedef struct {
-  double        bounds[6];
-  ReLCPBoundary boundary[3];
-  double        period[3]; /* 0 where not periodic */
-} Box;
-
-PetscErrorCode BoxSet(MPI_Comm comm, Box *box, const double bounds[6], const ReLCPBoundary boundary[3]);
-bool           BoxIsPeriodic(const Box *box);
-double         BoxVolume(const Box *box);
-void           BoxWrap(const Box *box, double x[3], PetscInt image[3]);
-
-/* Makes the first of the walls those of the box. They keep their materials and motions. */
-PetscErrorCode BoxPlaceWalls(const Box *box, List *walls);
 
 /* Recursive coordinate bisection. Cut r parts the ranks from r on from those before r, within one group. */
 typedef struct {
@@ -32,7 +18,17 @@ PetscErrorCode PartitionAssign(MPI_Comm comm, Partition *partition, int count, c
 PetscErrorCode PartitionDestroy(Partition *partition);
 
 /* What travels between an owner and its ghosts. */
-typedef enum { HALO_BODY, HALO_MOTION, HALO_SLOT, HALO_THREE, HALO_NINE, HALO_SCALAR, HALO_INDEX, HALO_UNITS } HaloUnit;
+typedef enum {
+  HALO_BODY,
+  HALO_MOTION,
+  HALO_SLOT,
+  HALO_THREE,
+  HALO_NINE,
+  HALO_MOBILITY,
+  HALO_SCALAR,
+  HALO_INDEX,
+  HALO_UNITS
+} HaloUnit;
 
 typedef struct {
   int rank, index;
@@ -100,7 +96,21 @@ typedef struct {
 
 static inline void BodyUnwrap(const Bodies *bodies, const Body *body, double x[3])
 {
-  for (int k = 0; k < 3; k++) x[k] = body->solid.x[k] + bodies->box.period[k] * body->image[k];
+  BoxImage(&bodies->box, body->image, 0, x);
+  AddScaled(x, 1, body->solid.x, x);
+}
+
+/* A bound on how far a body's surface advances towards its neighbours, which a deforming box carries along with it. */
+static inline double BodyTravel(const Bodies *bodies, const Solid *solid, const double motion[MOTION])
+{
+  const Deformation *frame = &bodies->box.frame;
+  double             own[MOTION];
+
+  if (frame->size == 0) return SolidTravel(solid, motion);
+  BoxCarry(&bodies->box, frame, solid->x, own);
+  AddScaled(motion, -1, own, own);
+  Copy(motion + 3, own + 3);
+  return SolidTravel(solid, own) + frame->size * SolidOuterRadius(solid);
 }
 
 /* The wall that a negative index of a body stands for. */

@@ -43,6 +43,7 @@ typedef struct {
   List    memories;     /* what the pairs of the last list carried */
   List    memory_index; /* of those; empty until they are on their ranks */
   Anchor *anchors;
+  Box     anchored; /* the box at that time */
   bool    built, extended, with_tractions;
 } Pairs;
 
@@ -71,12 +72,34 @@ PetscErrorCode PairsDestroy(Pairs *pairs);
 /* Appends the pairs of proxy spheres that are within the skins of a pair of whole bodies. */
 void ProxiesAddPairs(const Bodies *bodies, const Pair *whole, List *found);
 
-/* The centre of j's image less the centre of i, from the given poses. */
-static inline void PairOffset(const Bodies *bodies, const Pair *pair, const Solid *a, const Solid *b, double d[3])
+/* The image of j that is meant, counted from the box itself. */
+static inline void PairImage(const Bodies *bodies, const Pair *pair, int image[3])
 {
   for (int k = 0; k < 3; k++)
-    d[k] = b->x[k] - a->x[k] +
-           bodies->box.period[k] * (pair->image[k] + bodies->body[pair->j].image[k] - bodies->body[pair->i].image[k]);
+    image[k] = pair->image[k] + bodies->body[pair->j].image[k] - bodies->body[pair->i].image[k];
+}
+
+/* The centre of j's image less the centre of i, from their poses at a fraction of the attempt. */
+static inline void PairOffset(const Bodies *bodies, const Pair *pair, const Solid *a, const Solid *b, double fraction,
+                              double d[3])
+{
+  int image[3];
+
+  PairImage(bodies, pair, image);
+  BoxImage(&bodies->box, image, fraction, d);
+  for (int k = 0; k < 3; k++) d[k] += b->x[k] - a->x[k];
+}
+
+/* Adds what the deformation of the box adds to the translation of j's image. */
+static inline void PairAddImageMotion(const Bodies *bodies, const Pair *pair, double translation[3])
+{
+  double motion[3];
+  int    image[3];
+
+  if (bodies->box.frame.size == 0) return;
+  PairImage(bodies, pair, image);
+  BoxImageMotion(&bodies->box, image, motion);
+  AddScaled(translation, 1, motion, translation);
 }
 
 typedef struct {
@@ -86,7 +109,7 @@ typedef struct {
   double arm[2][3];       /* from each centre to its surface point */
   double point[3];
   double time;       /* within the step, of the pose that it is linearised at */
-  double gap, drift; /* its offset is their sum; drift is what walls and growth add in one step */
+  double gap, drift; /* its offset is their sum; drift is what walls, images and growth add in one step */
 } ContactRow;
 
 /* What a thread found. */
@@ -184,8 +207,8 @@ double ContactForce(const Contacts *contacts, const Rows *rows, const ContactRow
                     double friction[3]);
 
 /* Stores each pair's forces for the next step, each body's contact force, torque and stress, and each wall's load.
-   Gives this rank's virial and number of loaded contacts. */
-PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double *virial, double *loaded);
+   Gives this rank's virial, the sum of offset (x) force over its pairs, and its number of loaded contacts. */
+PetscErrorCode ContactsReport(Contacts *contacts, const Rows *rows, double virial[9], double *loaded);
 
 /* The contacts that are reported: those of the LCP, and then the blows. */
 int  ContactsCount(const Contacts *contacts);

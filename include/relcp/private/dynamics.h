@@ -2,13 +2,7 @@
 #ifndef RELCP_DYNAMICS_H
 #define RELCP_DYNAMICS_H
 
-#include <relcp/private/bodies.h>
-
-/* One body's block of W. */
-typedef struct {
-  double translation[3]; /* diagonal */
-  double rotation[6];    /* symmetric */
-} Mobility;
+#include <relcp/private/medium.h>
 
 /* The motion of the fixed bodies within a range of ids. */
 typedef struct {
@@ -17,16 +11,26 @@ typedef struct {
 } Convoy;
 
 typedef struct {
-  ReLCPDynamics law;
-  double        drag, density, gravity[3], radial_force;
-  PetscBool     move_fixed;                 /* at their own velocities */
-  List          convoys;                    /* Convoy; the last that holds a body counts */
-  Vec           force, free_motion, motion; /* MOTION numbers for each own body */
-  Mat           W;
-  Mobility     *mobility; /* W's blocks, for the own bodies */
+  ReLCPDynamics      law;
+  double             drag, density, gravity[3], radial_force;
+  PetscBool          move_fixed; /* at their own velocities */
+  List               convoys;    /* Convoy; the last that holds a body counts */
+  ReLCPMobilityModel model;
+  Fluid              fluid;
+  Coupling           coupling;
+  Medium             medium;
+  List               drifts;
+  Vec                force, free_motion, motion; /* MOTION numbers for each own body */
+  Mat                W;
+  Mobility          *mobility; /* W's blocks, for the own bodies */
   double (*spin_gain)[3]; /* inertial: the free angular velocity at the step's end less its mean, in the start pose */
   int count;
 } Dynamics;
+
+static inline bool DynamicsCouples(const Dynamics *dynamics)
+{
+  return dynamics->coupling.function || dynamics->model == RELCP_MOBILITY_RPY;
+}
 
 PetscErrorCode DynamicsResize(Dynamics *dynamics, const Bodies *bodies);
 PetscErrorCode DynamicsDestroy(Dynamics *dynamics);
@@ -36,8 +40,9 @@ PetscErrorCode DynamicsForces(Dynamics *dynamics, const Bodies *bodies);
 
 typedef enum { MOTION_SOUND, MOTION_SPINS_TOO_FAST, MOTION_NOT_FINITE } MotionFault;
 
-/* Sets the free motion, W and the own bodies' paces. Reports this rank's worst fault. */
-PetscErrorCode DynamicsFreeMotion(Dynamics *dynamics, Bodies *bodies, double dt, MotionFault *fault, PetscInt64 *id);
+/* Sets the free motion, W and the own bodies' paces. Reports this rank's worst fault. A coupling must be up to date. */
+PetscErrorCode DynamicsFreeMotion(Dynamics *dynamics, Bodies *bodies, double time, double dt, MotionFault *fault,
+                                  PetscInt64 *id);
 
 /* Sets no free motion, and a W that depends on the shapes alone, for changes of pose that take no time. */
 PetscErrorCode DynamicsGeometricMobility(Dynamics *dynamics, const Bodies *bodies);
@@ -51,22 +56,5 @@ PetscErrorCode DynamicsStoreRebound(const Bodies *bodies, Vec velocity, double d
 /* Turns a torque-free body for dt, in its own frame. On entry spin is the angular velocity, and on return that in
    the turned frame. Angular momentum and energy are kept. Returns false if the turn is too large to find. */
 bool RotorAdvance(const double moments[3], double dt, double spin[3], double turn[3]);
-
-typedef struct {
-  int begin, end;
-} Span;
-
-PetscErrorCode MobilityCreateMat(MPI_Comm comm, int count, const Mobility blocks[], Mat *W);
-PetscErrorCode MobilityGetBlocks(Mat W, const Mobility **blocks); /* NULL if W is some other Mat */
-
-/* An AIJ matrix with the blocks of the bodies in some Spans, or of all if that is NULL. */
-PetscErrorCode MobilityAssemble(Mat W, const List *spans, Mat *assembled);
-
-static inline void MobilityApply(const Mobility *block, const double force[3], const double torque[3], double move[3],
-                                 double turn[3])
-{
-  for (int k = 0; k < 3; k++) move[k] = block->translation[k] * force[k];
-  SymApply(block->rotation, torque, turn);
-}
 
 #endif

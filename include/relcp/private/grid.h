@@ -20,6 +20,7 @@ typedef struct {
   GridVisitFn *visit;
   void        *context;
   int64_t      tests; /* output: distances computed */
+  double       slide; /* each period along y also moves an image this far along x */
 } GridSearch;
 
 /* Visits each pair and image once, in either order, and no ball with itself. Chunks taken in order give the same

@@ -53,7 +53,8 @@ typedef struct {
 typedef struct {
   double arm[2][3], axis[2][3], span[3];
   double linear[3], angular[3];
-  double stretch; /* of a distance joint or a spring */
+  double stretch;    /* of a distance joint or a spring */
+  double carried[3]; /* what the deformation of the box adds to the span in one step */
 } Strain;
 
 extern const char *const joint_type_names[];

@@ -57,47 +57,13 @@ typedef struct {
   int        a, b;
 } PairBlock;
 
-/* A Mobility with its rotation written out, padded with zeros. */
-typedef struct {
-  double translation[4], rotation[3][4];
-} WideMobility;
-
-static inline WideMobility MobilityWiden(const Mobility *block, double factor)
-{
-  WideMobility wide = {0};
-
-  Scale(factor, block->translation, wide.translation);
-  for (int k = 0; k < 3; k++) {
-    double axis[3] = {0};
-
-    axis[k] = factor;
-    SymApply(block->rotation, axis, wide.rotation[k]);
-  }
-  return wide;
-}
-
-/* A mobility is L L', with a diagonal L for translation. A direction that cannot move has a column of zeros. */
-static inline void MobilityRoot(const WideMobility *mobility, WideMobility *root)
-{
-  *root = (WideMobility){0};
-  for (int j = 0; j < 3; j++) {
-    root->translation[j] = sqrt(mobility->translation[j]);
-    for (int i = j; i < 3; i++) {
-      double rest = mobility->rotation[i][j];
-
-      for (int k = 0; k < j; k++) rest -= root->rotation[k][i] * root->rotation[k][j];
-      root->rotation[j][i] = i == j ? sqrt(Max(rest, 0)) : root->rotation[j][j] > 0 ? rest / root->rotation[j][j] : 0;
-    }
-  }
-}
-
 /* L' times a row's column on one of its bodies. */
 static inline void PairRowReduce(const PairRow *row, int side, const WideMobility *root, double z[MOTION])
 {
   const double sign = side ? 1 : -1;
 
   for (int c = 0; c < 3; c++) {
-    z[c] = sign * root->translation[c] * row->n[c];
+    z[c] = sign * Dot(root->translation[c], row->n);
     z[3 + c] = sign * Dot(root->rotation[c], row->torque[side]);
   }
 }

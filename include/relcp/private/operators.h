@@ -39,10 +39,10 @@ void JacobianMove(const Jacobian *jacobian, const Mobility blocks[]);
 PetscErrorCode JacobianAssembleTranspose(const Jacobian *jacobian, Mat *transpose);
 PetscErrorCode JacobianAssembleEntries(const Jacobian *jacobian, PetscInt local_unknowns, Mat *transpose);
 
-/* W's blocks for all bodies, ghosts included. Free `copy` afterwards. */
+/* W's blocks, or those that come near it, for all bodies, ghosts included. Free `copy` afterwards. */
 PetscErrorCode JacobianShareMobility(const Jacobian *jacobian, Mat W, const Mobility **blocks, Mobility **copy);
 
-/* The diagonal of D'WD. For sparse rows only the diagonal of W counts, which is enough to scale them. */
+/* The diagonal of D'WD. Sparse rows and a W that couples bodies get an estimate, which is enough to scale them. */
 PetscErrorCode JacobianDiagonal(const Jacobian *jacobian, Mat W, Vec diagonal);
 
 /* Moves force from the old row of each handover to the new one, as far as that lowers the objective. The objective is

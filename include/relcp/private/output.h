@@ -29,7 +29,7 @@ typedef struct {
   PetscInt    interval;
   PetscBool   with_contacts, overwrite;
   FILE       *table[OUTPUTS]; /* those that grow with each step, on rank 0 */
-  bool        has_table[OUTPUTS], with_proxies, with_joints, with_impacts;
+  bool        has_table[OUTPUTS], with_proxies, with_joints, with_impacts, with_shift, with_shrinking;
   Trajectory *trajectory;
   PetscInt64  frames;
   double      frame_time; /* of the last one */

@@ -74,6 +74,7 @@ typedef struct {
   const char *prefix;    /* of the Tao, after the owner's */
   char       *tao_type;  /* NULL to let the problem decide */
   bool        assembled; /* use AIJ matrices */
+  bool        coupled;   /* W is not block diagonal */
   Jacobian    jacobian;
   Delassus    hessian, plain;
   Mat         newton; /* the Hessian with that of the objective terms */

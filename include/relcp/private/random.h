@@ -11,7 +11,8 @@ typedef enum {
   RANDOM_DIVISION_TURN,
   RANDOM_PLACEMENT,
   RANDOM_INFLOW,
-  RANDOM_IMPACT
+  RANDOM_IMPACT,
+  RANDOM_NOISE
 } RandomPurpose;
 
 /* Folds a word into a key with the SplitMix64 finaliser. Chain it to key a stream by seed, id, step and purpose. */
@@ -33,6 +34,17 @@ static inline uint64_t RandomStream(int64_t seed, RandomPurpose purpose, int64_t
 static inline double RandomUniform(uint64_t key, uint64_t counter)
 {
   return (double)(RandomKey(key, counter) >> 11) * 0x1p-53;
+}
+
+/* An even number of standard normal draws, by Box and Muller's method. */
+static inline void RandomNormals(uint64_t key, int count, double values[])
+{
+  for (int k = 0; k < count; k += 2) {
+    const double radius = sqrt(-2 * log(1 - RandomUniform(key, (uint64_t)k)));
+    const double angle = 2 * RELCP_PI * RandomUniform(key, (uint64_t)k + 1);
+
+    values[k] = radius * cos(angle), values[k + 1] = radius * sin(angle);
+  }
 }
 
 /* Uniform on the unit sphere, or on the unit circle of the xy plane. */

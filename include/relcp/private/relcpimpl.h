@@ -110,7 +110,7 @@ struct _p_ReLCP {
 };
 
 extern PetscFunctionList relcp_types;
-extern const char *const boundary_names[], *const dynamics_names[];
+extern const char *const boundary_names[], *const dynamics_names[], *const mobility_names[];
 
 /* The recursion's moves. Each is collective, and may set a negative lcp->reason. */
 PETSC_EXTERN PetscErrorCode ReLCPAppendFirstRows(ReLCP lcp);
@@ -157,6 +157,15 @@ PetscErrorCode ReLCPReadJointOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPReadFlowOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPCheckJoints(ReLCP lcp);
 ReLCPSourceFn  ReLCPInspectJoints;
+PetscErrorCode ReLCPReadMediumOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPCheckMedium(ReLCP lcp);
+PetscErrorCode ReLCPViewMedium(ReLCP lcp, PetscViewer viewer);
+PetscErrorCode ReLCPUpdateCoupling(ReLCP lcp);
+
+PetscErrorCode ReLCPReadDeformationOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPCheckDeformation(ReLCP lcp);
+PetscErrorCode ReLCPMeasureFraction(ReLCP lcp);
+
 PetscErrorCode ReLCPReadAdaptOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPAdaptStep(ReLCP lcp);
 PetscErrorCode ReLCPReadRecipeOptions(ReLCP lcp, Options o);

@@ -103,6 +103,31 @@ static inline double SymForm(const double s[6], const double v[3])
   return Dot(v, sv);
 }
 
+/* The first three numbers of each row of the matrix, and of each column of the lower triangle L with L L' = s. A
+   direction in which s is zero gets a column of zeros. */
+static inline void SymRows(const double s[6], double factor, double rows[3][4])
+{
+  Scale(factor, (double[3]){s[0], s[3], s[4]}, rows[0]);
+  Scale(factor, (double[3]){s[3], s[1], s[5]}, rows[1]);
+  Scale(factor, (double[3]){s[4], s[5], s[2]}, rows[2]);
+}
+
+static inline void RootColumns(const double rows[3][4], double columns[3][4])
+{
+  for (int j = 0; j < 3; j++) {
+    double inverse = 0;
+
+    for (int i = 0; i < 4; i++) columns[j][i] = 0;
+    for (int i = j; i < 3; i++) {
+      double rest = rows[i][j];
+
+      for (int k = 0; k < j; k++) rest -= columns[k][i] * columns[k][j];
+      if (i == j && rest > 0) inverse = 1 / sqrt(rest);
+      columns[j][i] = rest * inverse;
+    }
+  }
+}
+
 /* Solves the system with the given columns by Cramer's rule. */
 static inline void Solve3(const double c0[3], const double c1[3], const double c2[3], const double rhs[3], double x[3])
 {

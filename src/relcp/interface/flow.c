@@ -81,7 +81,7 @@ PetscErrorCode ReLCPSetInflow(ReLCP lcp, const ReLCPBody *model, const PetscReal
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCheck(ShapeCheck(model->shape, model->size, model->parameters, why), ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
-             "-relcp_inflow_size or _parameters: %s", why);
+             "-relcp_inflow_%s: %s", strncmp(why, "shape", 5) ? "size" : "parameters", why);
   PetscCall(CheckRegion(lcp, "-relcp_inflow_region", region));
   PetscCall(PetscArraycpy(flow->inlet, region, 6));
   flow->model = *model;

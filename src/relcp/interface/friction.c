@@ -109,6 +109,7 @@ PetscErrorCode ReLCPChooseSolver(ReLCP lcp, TaoType *type)
   const bool  on = FrictionIsOn(friction), takes_cones = !chosen || TaoTypeTakesCones(chosen);
 
   PetscFunctionBegin;
+  lcp->qp.coupled = DynamicsCouples(&lcp->dynamics);
   friction->model = friction->wanted != RELCP_FRICTION_DEFAULT ? friction->wanted
                     : takes_cones                              ? RELCP_FRICTION_CONE
                                                                : RELCP_FRICTION_RECURSIVE;

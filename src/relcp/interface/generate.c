@@ -45,6 +45,7 @@ PetscErrorCode ReLCPGenerate(ReLCP lcp, const Recipe *recipe)
              "another generator");
   PetscCall(PlanMake(&lcp->bodies, recipe, &plan));
   if (plan.new_box) PetscCall(ReLCPSetBox(lcp, plan.bounds, recipe->boundary));
+  if (lcp->bodies.box.shift != 0) PetscCall(ReLCPCheckDeformation(lcp));
   PetscCallMPI(MPI_Comm_rank(ReLCPComm(lcp), &rank));
   PetscCallMPI(MPI_Comm_size(ReLCPComm(lcp), &size));
   const Chunk share = ChunkOf((int)plan.recipe.count, size, rank);

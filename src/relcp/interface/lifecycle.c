@@ -27,6 +27,7 @@ PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
   lcp->qp.prefix = "relcp_";
   lcp->qp.jacobian.kernels = &tuned_kernels;
   lcp->dynamics.drag = lcp->dynamics.density = 1;
+  lcp->dynamics.fluid = (Fluid){&lcp->bodies, 1};
   lcp->contacts.bodies = &lcp->bodies;
   lcp->joints = (Joints){.bodies = &lcp->bodies, .link_stiffness = 100, .link_gap = 0.01};
   lcp->output.interval = 1;
@@ -106,6 +107,8 @@ PetscErrorCode ReLCPSetUp(ReLCP lcp)
   if (lcp->joints_path && !lcp->joints_path_loaded) PetscCall(ReLCPLoadJoints(lcp, lcp->joints_path));
   lcp->joints_path_loaded = true;
   PetscCall(ReLCPCheckJoints(lcp));
+  PetscCall(ReLCPCheckMedium(lcp));
+  PetscCall(ReLCPCheckDeformation(lcp));
   PetscCall(ReLCPRefreshBodies(lcp, false));
   lcp->output.with_joints = lcp->joints.added > 0;
   lcp->output.with_impacts = ReLCPBounces(lcp);
@@ -139,6 +142,7 @@ PetscErrorCode ReLCPDestroy(ReLCP *destroyed)
   PetscCall(ReLCPDestroyRebound(lcp));
   PetscCall(ContactsDestroy(&lcp->contacts));
   PetscCall(DynamicsDestroy(&lcp->dynamics));
+  PetscCall(KSPDestroy(&lcp->dynamics.coupling.ksp));
   PetscCall(BodiesDestroy(&lcp->bodies));
   PetscCall(MatDestroy(&lcp->problem.W));
   ListFree(&lcp->monitors);

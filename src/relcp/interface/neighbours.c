@@ -43,7 +43,7 @@ static bool OutgrowsPeriod(const Bodies *bodies)
 {
   for (int k = 0; k < (bodies->planar ? 2 : 3); k++)
     for (int i = 0; bodies->box.period[k] > 0 && i < bodies->owned; i++)
-      if (bodies->body[i].free_stretch > 0 && bodies->body[i].solid.size[1] > bodies->box.period[k]) return true;
+      if (!bodies->body[i].fixed && 2 * SolidOuterRadius(&bodies->body[i].solid) > bodies->box.period[k]) return true;
   return false;
 }
 
@@ -57,7 +57,7 @@ PetscErrorCode ReLCPRefreshBodies(ReLCP lcp, bool new_step)
   PetscFunctionBegin;
   lcp->contacts.rows.count = lcp->contacts.blows.count = 0;
   PetscCall(BodiesLoad(bodies, &change));
-  if (ReLCPGrows(lcp) && OutgrowsPeriod(bodies)) change = BODIES_CHANGED;
+  if ((ReLCPGrows(lcp) || BoxShrinks(&bodies->box, bodies->planar)) && OutgrowsPeriod(bodies)) change = BODIES_CHANGED;
   double anywhere[2] = {change, change != BODIES_CHANGED && PairsExpired(&lcp->contacts.pairs, bodies)};
 
   PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 2, anywhere));

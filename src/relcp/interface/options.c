@@ -206,6 +206,8 @@ PetscErrorCode ReLCPSetFromOptions(ReLCP lcp)
   PetscCall(ReLCPReadAdaptOptions(lcp, o));
   PetscCall(ReLCPReadRecipeOptions(lcp, o));
   PetscCall(ReadBoxOptions(lcp, o));
+  PetscCall(ReLCPReadDeformationOptions(lcp, o));
+  PetscCall(ReLCPReadMediumOptions(lcp, o));
   PetscCall(ReLCPReadWallOptions(lcp, o));
   PetscCall(ReLCPReadFrictionOptions(lcp, o));
   PetscCall(ImpactReadOptions(lcp->rebound.impact, o));

@@ -94,6 +94,24 @@ PetscErrorCode ReLCPSetWarmStart(ReLCP lcp, PetscBool warm)
 }
 
 /*@
+  ReLCPSetSeed - Sets the seed of all random numbers
+
+  Logically Collective
+
+  Options Database Key:
+. -relcp_seed <seed> - 0 or more; the default is 0
+@*/
+PetscErrorCode ReLCPSetSeed(ReLCP lcp, PetscInt seed)
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  PetscCheck(seed >= 0, ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "The seed must be 0 or more, not %" PetscInt_FMT,
+             seed);
+  lcp->bodies.seed = seed;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
   ReLCPSetErrorIfNotConverged - Sets whether a failed `ReLCPStep()` or `ReLCPSolve()` raises an error, as by default
 
   Logically Collective

@@ -2,6 +2,9 @@
 #include <petsctime.h>
 #include <relcp/private/relcpimpl.h>
 
+/* The skins of the neighbour list allow for no more than this. */
+static const double most_deformation = 0.25;
+
 static PetscErrorCode FindFreeMotion(ReLCP lcp)
 {
   Dynamics    *dynamics = &lcp->dynamics;
@@ -19,11 +22,14 @@ static PetscErrorCode FindFreeMotion(ReLCP lcp)
   PetscCall(DynamicsForces(dynamics, &lcp->bodies));
   for (int k = 0; k < lcp->forces.count; k++)
     PetscCall(forces[k].function(lcp, lcp->statistics.time, lcp->bodies.swarm, dynamics->force, forces[k].context));
-  PetscCall(DynamicsFreeMotion(dynamics, &lcp->bodies, lcp->dt, &fault, &id));
+  if (DynamicsCouples(dynamics)) PetscCall(ReLCPUpdateCoupling(lcp));
+  PetscCall(DynamicsFreeMotion(dynamics, &lcp->bodies, lcp->statistics.time, lcp->dt, &fault, &id));
   PetscCall(PetscLogEventEnd(relcp_events.dynamics, 0, 0, 0, 0));
   double worst = fault;
 
   PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, &worst));
+  if (lcp->bodies.box.frame.size > most_deformation)
+    PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_TOO_FAST, (char[MESSAGE_SIZE]){"the box deforms too far in one step"}));
   if (worst == MOTION_SOUND) PetscFunctionReturn(PETSC_SUCCESS);
   const bool spins = worst == MOTION_SPINS_TOO_FAST;
 
@@ -43,8 +49,9 @@ static PetscErrorCode Prepare(ReLCP lcp, bool new_step, double *overlap)
   PetscFunctionBegin;
   *overlap = 0;
   PetscCall(ReLCPRefreshBodies(lcp, new_step));
-  PetscCall(ReLCPSetProblem(lcp, &lcp->bodies, dynamics->W, dynamics->free_motion, dynamics->motion));
   PetscCall(FindFreeMotion(lcp));
+  PetscCall(ReLCPSetProblem(lcp, &lcp->bodies, DynamicsCouples(dynamics) ? dynamics->coupling.W : dynamics->W,
+                            dynamics->free_motion, dynamics->motion));
   if (lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(HaloShare(&lcp->bodies, HALO_BODY, lcp->bodies.body));
   PetscCall(ReLCPCoverMotion(lcp, dynamics->free_motion));
@@ -71,17 +78,29 @@ static PetscErrorCode Prepare(ReLCP lcp, bool new_step, double *overlap)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Commit(ReLCP lcp, bool collided)
+/* The stress is the mean over the substeps. */
+static PetscErrorCode ReportContacts(ReLCP lcp)
 {
-  const Box *box = &lcp->bodies.box;
-  double     sums[3] = {0, 0, lcp->contacts.blows.count};
+  enum { LOADED = 9, BLOWS, SUMS };
+  ReLCPStatistics *statistics = &lcp->statistics;
+  const Box       *box = &lcp->bodies.box;
+  double           sums[SUMS] = {[BLOWS] = lcp->contacts.blows.count};
 
   PetscFunctionBegin;
-  PetscCall(ContactsReport(&lcp->contacts, &lcp->qp.jacobian.rows, &sums[0], &sums[1]));
-  PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, 3, sums));
-  lcp->statistics.pressure = BoxIsPeriodic(box) ? sums[0] / (3 * BoxVolume(box)) : 0;
-  lcp->statistics.contacts = (PetscInt64)sums[1];
-  lcp->statistics.impacts += (PetscInt64)sums[2];
+  PetscCall(ContactsReport(&lcp->contacts, &lcp->qp.jacobian.rows, sums, &sums[LOADED]));
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, SUMS, sums));
+  for (int e = 0; e < 9 && BoxIsPeriodic(box); e++)
+    statistics->stress[e] -= sums[e] / BoxVolume(box) * (lcp->dt / statistics->dt);
+  statistics->pressure = (0 - statistics->stress[0] - statistics->stress[4] - statistics->stress[8]) / 3;
+  statistics->contacts = (PetscInt64)sums[LOADED];
+  statistics->impacts += (PetscInt64)sums[BLOWS];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Commit(ReLCP lcp, bool collided)
+{
+  PetscFunctionBegin;
+  PetscCall(ReportContacts(lcp));
   if (lcp->bodies.proxies) {
     double depth = lcp->contacts.survey.true_depth;
 
@@ -92,6 +111,7 @@ static PetscErrorCode Commit(ReLCP lcp, bool collided)
   PetscCall(collided ? DynamicsStoreRebound(&lcp->bodies, lcp->rebound.velocity, lcp->dt)
                      : DynamicsStoreVelocities(&lcp->dynamics, &lcp->bodies, lcp->dt));
   BodiesAccept(&lcp->bodies);
+  BoxAccept(&lcp->bodies.box);
   WallsAccept(&lcp->bodies.walls, lcp->dt / lcp->statistics.dt);
   lcp->left_violation = lcp->progress.violation;
   BodiesStore(&lcp->bodies);
@@ -158,6 +178,7 @@ static PetscErrorCode Substeps(ReLCP lcp, double dt)
     lcp->relaxation = Clamp(ldexp(lcp->dt, PetscMin((int)statistics->retries, spared)) / lcp->relaxation_time, 1e-6, 1);
     /* Beyond those, an impact is the same problem at any step, and a Tao that cycles on it needs another method. */
     if (statistics->retries > spared) lcp->contacts.friction.in_tao = false;
+    lcp->dynamics.medium.substep = (Substep){statistics->step, done, (int)statistics->retries};
     PetscCall(Attempt(lcp, statistics->retries == 0, &hopeless));
     if (lcp->reason > 0) {
       statistics->time = start + (double)++done * lcp->dt;
@@ -199,11 +220,14 @@ PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
   PetscCall(ReLCPChooseSolver(lcp, &(TaoType){NULL}));
   PetscCall(ReLCPCheckJoints(lcp));
   PetscCall(ReLCPCheckRestitution(lcp));
+  PetscCall(ReLCPCheckMedium(lcp));
+  PetscCall(ReLCPCheckDeformation(lcp));
   WallsClearLoads(&lcp->bodies.walls);
   *statistics = (ReLCPStatistics){.step = statistics->step, .time = start, .dt = dt, .bodies = statistics->bodies};
   PetscCall(PetscTime(&began));
   PetscCall(PetscLogEventBegin(relcp_events.step, 0, 0, 0, 0));
   PetscCall(Substeps(lcp, dt));
+  if (BoxShrinks(&lcp->bodies.box, lcp->bodies.planar)) PetscCall(ReLCPMeasureFraction(lcp));
   PetscCall(PetscLogEventEnd(relcp_events.step, 0, 0, 0, 0));
   PetscCall(PetscTime(&ended));
   statistics->seconds = ended - began;

@@ -28,6 +28,11 @@ static PetscErrorCode ViewScene(ReLCP lcp, PetscViewer viewer)
                                        wall->course.moves ? "moving " : "", wall_shape_names[wall->surface.shape],
                                        wall->material));
   }
+  if (box->shear_rate != 0 || box->shift != 0 || Norm(box->shrink_rate) > 0)
+    PetscCall(PetscViewerASCIIPrintf(viewer, "shear rate %.7g, shift %.7g, shrink rates %.7g,%.7g,%.7g\n",
+                                     box->shear_rate, BoxWrappedShift(box), box->shrink_rate[0], box->shrink_rate[1],
+                                     box->shrink_rate[2]));
+  PetscCall(ReLCPViewMedium(lcp, viewer));
   PetscCall(ReLCPViewFriction(lcp, viewer));
   if (ReLCPBounces(lcp)) PetscCall(ReLCPImpactView(lcp->rebound.impact, viewer));
   if (lcp->joints.added) PetscCall(PetscViewerASCIIPrintf(viewer, "%lld joints\n", (long long)lcp->joints.added));

@@ -203,6 +203,7 @@ PetscErrorCode ReLCPPlanMotions(ReLCP lcp, double dt)
   for (int k = 0; k < lcp->dynamics.convoys.count; k++)
     PetscCall(CoursePlan(ReLCPComm(lcp), &convoys[k].course, lcp->statistics.time, dt));
   PetscCall(WallsPlan(ReLCPComm(lcp), &lcp->bodies.walls, lcp->statistics.time, dt));
+  BoxPlan(&lcp->bodies.box, lcp->bodies.planar, dt, &lcp->bodies.walls);
   PetscCall(WallsCheckPeriods(ReLCPComm(lcp), &lcp->bodies.walls,
                               (double[3]){period[0], period[1], lcp->bodies.planar ? 0 : period[2]}));
   PetscFunctionReturn(PETSC_SUCCESS);

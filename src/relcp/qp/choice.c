@@ -6,14 +6,14 @@ PetscErrorCode QpChooseTaoType(const Qp *qp, bool cones, ReLCPSource sources, Ta
   static const char *const first_order[] = {TAOBBPGD, TAOBLMVM, TAOBQNLS, TAOBNCG, NULL};
   const MPI_Comm           comm = PetscObjectComm(qp->owner);
 
-  bool objective = false, curved = true, pair_rows = !qp->jacobian.sparse;
+  bool objective = false, curved = true, pair_rows = !qp->jacobian.sparse && !qp->coupled;
 
   PetscFunctionBegin;
   for (ReLCPSource source = sources; source; source = source->next) {
     if (source->objective) objective = true, curved = curved && source->curvature;
     pair_rows = pair_rows && source->built_in;
   }
-  /* Without pair rows or a matrix, pgs has only Jacobi sweeps. */
+  /* Without pair rows on blocks of W, or a matrix, pgs has only Jacobi sweeps. */
   if (qp->tao_type) *type = qp->tao_type;
   else if (!curved || (cones && objective)) *type = TAOBBPGD;
   else *type = !cones ? TAOPROJCG : pair_rows || qp->assembled ? TAOPGS : TAOAPGD;

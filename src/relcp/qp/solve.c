@@ -138,9 +138,10 @@ PetscErrorCode QpGetPlainOperator(Qp *qp, Mat W, Mat *A)
   PetscCall(VecGetArrayWrite(qp->gaps, &compliance));
   PetscCall(PetscArraycpy(compliance, rows->compliance, rows->count));
   PetscCall(VecRestoreArrayWrite(qp->gaps, &compliance));
-  /* The matrix-free diagonal of sparse rows is only an estimate. */
+  /* The matrix-free diagonal of sparse rows, or under a coupling, is only an estimate. */
   PetscCall(DelassusUpdate(&qp->plain, &qp->jacobian, W, qp->candidate, qp->gradient, qp->gaps, qp->assembled));
-  if (!qp->assembled && qp->jacobian.sparse) PetscCall(MatShellSetOperation(qp->plain.A, MATOP_GET_DIAGONAL, NULL));
+  if (!qp->assembled && (qp->jacobian.sparse || qp->coupled))
+    PetscCall(MatShellSetOperation(qp->plain.A, MATOP_GET_DIAGONAL, NULL));
   *A = qp->plain.A;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
