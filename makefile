@@ -3,9 +3,12 @@
 # make demo    set up, build, run a small compaction and draw it
 # make bench   time the solvers side by side
 # make lint    run the formatter check and the linters
+# make install copy all that to PREFIX, below DESTDIR
+# make dist    pack the sources
 
 BUILD    ?= build
 OPTFLAGS ?= -O3 -g
+PREFIX   ?= /usr/local
 CONFIG   := $(BUILD)/petsc.mk
 
 # Rewritten only when it changes, so that another PETSc or other flags rebuild everything.
@@ -22,22 +25,28 @@ PYTHON  ?= $(shell scripts/find-python.sh)
 SOURCE_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(PETSC_CFLAGS)))
 COMPILE = $(CC) $(SOURCE_FLAGS) -Wall -Wextra -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=fast $(OPTFLAGS) $(CFLAGS) -MMD -MP
 LIBS    = $(LDFLAGS) $(PETSC_LIBS) -lm -ldl
-USE_LIB = -L$(BUILD)/lib -lrelcp -Wl,-rpath,'$$ORIGIN/../lib'
+# The second path is that of the installed tutorials.
+USE_LIB = -L$(BUILD)/lib -lrelcp -Wl,-rpath,'$$ORIGIN/../lib:$$ORIGIN/../../lib'
+
+VERSION := $(shell sed -n 's/.*RELCP_VERSION "\(.*\)"/\1/p' include/relcp.h)
+# This number rises whenever a program has to be compiled again, as when a public struct grows.
+SONAME  := librelcp.so.1
 
 LIBRARY    := $(BUILD)/lib/librelcp.so
 OBJECTS    := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/tools/%,$(wildcard src/*/*.c src/*/*/*.c)))
 TUTORIALS  := $(patsubst examples/tutorials/%.c,$(BUILD)/examples/%,$(wildcard examples/tutorials/*.c))
 TIMERS     := $(patsubst examples/%.c,$(BUILD)/%,$(wildcard examples/benchmarks/*.c))
+PLAIN      := $(patsubst examples/%.c,$(BUILD)/%,$(wildcard examples/plugin/*.c))
 SUPPORT    := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/yield.c,$(wildcard tests/support/*.c)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 C_FILES    := $(shell find include src examples tests -name '*.[ch]')
 RUN_PYTHON  = RELCP_BUILD=$(abspath $(BUILD)) MPIEXEC='$(MPIEXEC)' PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
 
-.PHONY: all have-petsc setup test test-programs run-tests demo run-demo bench run-bench lint format clean
+.PHONY: all have-petsc setup test test-programs run-tests demo run-demo bench run-bench lint format reference install uninstall dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(LIBRARY) $(BUILD)/bin/relcp $(BUILD)/bin/relcp-plot $(TUTORIALS)
+all: $(LIBRARY) $(BUILD)/bin/relcp $(BUILD)/bin/relcp-plot $(TUTORIALS) $(PLAIN)
 
 have-petsc:
 ifndef PETSC_VERSION
@@ -50,15 +59,16 @@ $(BUILD)/obj/%.o: %.c $(CONFIG) | have-petsc
 
 $(LIBRARY): $(OBJECTS)
 	@mkdir -p $(@D); echo "  LINK  $@"
-	@$(COMPILE) -shared $^ -o $@ $(LIBS)
+	@$(COMPILE) -shared -Wl,-soname,$(SONAME) $^ -o $(@D)/$(SONAME).$(VERSION) $(LIBS)
+	@ln -sf $(SONAME).$(VERSION) $(@D)/$(SONAME); ln -sf $(SONAME) $@
 
 $(BUILD)/bin/%: $(BUILD)/obj/src/tools/%.o $(LIBRARY)
 	@mkdir -p $(@D); echo "  LINK  $@"
 	@$(COMPILE) $< -o $@ $(USE_LIB) $(LIBS)
 
-$(BUILD)/bin/relcp-plot: src/tools/relcp-plot.in $(wildcard src/tools/relcp_plot/*.py)
+$(BUILD)/bin/relcp-plot: src/tools/relcp-plot.in scripts/find-python.sh $(wildcard src/tools/relcp_plot/*.py)
 	@mkdir -p $(@D) $(BUILD)/lib/python/relcp_plot; echo "  COPY  $@"
-	@cp $(filter %.py,$^) $(BUILD)/lib/python/relcp_plot/
+	@cp $(filter %.py %.sh,$^) $(BUILD)/lib/python/relcp_plot/
 	@sed 's|@ROOT@|$(CURDIR)|' $< > $@; chmod +x $@
 
 $(BUILD)/examples/%: $(BUILD)/obj/examples/tutorials/%.o $(LIBRARY)
@@ -68,6 +78,11 @@ $(BUILD)/examples/%: $(BUILD)/obj/examples/tutorials/%.o $(LIBRARY)
 $(BUILD)/benchmarks/%: $(BUILD)/obj/examples/benchmarks/%.o $(LIBRARY)
 	@mkdir -p $(@D); echo "  LINK  $@"
 	@$(COMPILE) $< -o $@ $(USE_LIB) $(LIBS)
+
+# These know nothing of the library, and get it from -dll_append.
+$(BUILD)/plugin/%: $(BUILD)/obj/examples/plugin/%.o
+	@mkdir -p $(@D); echo "  LINK  $@"
+	@$(COMPILE) $< -o $@ $(LIBS)
 
 # Unit tests link the objects, because they also call functions that the library hides.
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT) $(OBJECTS)
@@ -112,7 +127,23 @@ lint: have-petsc
 format:
 	@clang-format -i $(C_FILES)
 
+reference:
+	@$(PYTHON) scripts/reference.py > $(BUILD)/reference.md && mv $(BUILD)/reference.md docs/
+
+install uninstall: export RELCP_BUILD = $(BUILD)
+install: all
+	@MPI_FLAGS='$(filter -I% -L% -l%,$(shell $(CC) -show))' CC='$(CC)' scripts/install.sh '$(DESTDIR)' '$(PREFIX)' $(VERSION)
+
+uninstall:
+	@scripts/install.sh --remove '$(DESTDIR)' '$(PREFIX)'
+
+dist:
+	@find .ci .clang-format .clang-tidy .gitignore README.md docs examples include makefile scripts setup.cfg src tests \
+	  -type f ! -name '*.pyc' ! -name '*~' | LC_ALL=C sort | \
+	  tar -czf $(BUILD)/relcp-$(VERSION).tar.gz --owner=0 --group=0 --transform 's|^|relcp-$(VERSION)/|' -T -
+	@echo "Wrote $(BUILD)/relcp-$(VERSION).tar.gz"
+
 clean:
-	rm -rf $(addprefix $(BUILD)/,obj lib bin examples benchmarks tests demo)
+	rm -rf $(addprefix $(BUILD)/,obj lib bin examples plugin benchmarks tests demo)
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

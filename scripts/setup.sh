@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs whatever is missing of the parts named: petsc, python, linters.
+# Installs whatever is missing of the parts named: petsc, python, linters, and clients (what else can call the library).
 # It uses Debian's packages where it can, and otherwise puts conda-forge's into build/.
 # "conda-petsc FOLDER" installs conda-forge's PETSc there in any case.
 # "peers FOLDER" installs the engines that the benchmarks compare with: MuJoCo and Chrono there, and LAMMPS.
@@ -79,6 +79,11 @@ while [ $# -gt 0 ]; do
   python)
     "$root/scripts/find-python.sh" >/dev/null || from_apt python3-numpy python3-scipy python3-h5py python3-matplotlib ||
       from_conda "$root/build/python" python numpy scipy h5py matplotlib-base
+    ;;
+  clients)
+    command -v cmake >/dev/null || from_apt cmake
+    command -v c++ >/dev/null || from_apt g++
+    ls /usr/lib/petscdir/*/*real/lib/python3/dist-packages/petsc4py >/dev/null 2>&1 || from_apt python3-petsc4py-real
     ;;
   linters)
     for tool in clang-format clang-tidy flake8 mypy; do

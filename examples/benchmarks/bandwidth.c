@@ -4,8 +4,8 @@
 #include <relcp.h>
 
 /* An array counts once in each pass that uses it, as in STREAM. A row's 9 coefficients and 3 indices are read twice,
-   beside x and y. A body's 8 numbers are in all three passes, and its 9 of mobility in one. */
-enum { ROW_BYTES = 2 * (72 + 12) + 16, BODY_BYTES = 3 * 64 + 72, TRIAD_BYTES = 24, REPEATS = 15 };
+   beside x and y. A body's 8 numbers are in all three passes, and its 12 of mobility in one. */
+enum { ROW_BYTES = 2 * (72 + 12) + 16, BODY_BYTES = 3 * 64 + 96, TRIAD_BYTES = 24, REPEATS = 15 };
 
 static PetscErrorCode TimeTriad(size_t count, double a[], const double b[], const double c[], double *seconds)
 {

@@ -8,12 +8,13 @@ import impacts
 import parallel
 import published
 import speed
+import suspensions
 import whole_colony
 
 BENCHMARKS = {**speed.STUDIES, **engines.STUDIES, **parallel.STUDIES, **whole_colony.STUDIES,
               "two_ellipsoids": published.two_ellipsoids, "compaction": published.compaction,
               "colony": published.colony, "large_colony": published.large_colony, "chainmail": published.chainmail,
-              "fclib": fclib.compare, **granular.STUDIES, **impacts.STUDIES}
+              "fclib": fclib.compare, **granular.STUDIES, **impacts.STUDIES, **suspensions.STUDIES}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["solvers"]:

@@ -51,7 +51,7 @@ class Case(unittest.TestCase):
 
     def assert_bound(self, final, steps, tolerance, box=None, boundary=("none",) * 3):
         """The bound held at every step, and an independent measure agrees with the last one."""
-        measured = overlap.Scene(final, box, boundary).deepest()
+        measured = overlap.Scene(final, box, boundary, steps.get("shear_shift", [0])[-1]).deepest()
         self.assertLessEqual(steps["max_overlap"].max(), tolerance)
         self.assertLessEqual(measured, steps["max_overlap"][-1] + 1e-3 * tolerance)
         self.assertLessEqual(measured, tolerance)

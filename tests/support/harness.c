@@ -93,6 +93,22 @@ PetscErrorCode GatherContacts(ReLCP lcp, int *count, ReLCPContact **contacts)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode GatherBodies(ReLCP lcp, int count, ReLCPBody bodies[])
+{
+  Fields fields;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscArrayzero(bodies, count));
+  PetscCall(FieldsGet(lcp->bodies.swarm, &fields));
+  for (int i = 0; i < fields.count; i++) {
+    Expect(fields.id[i] >= 0 && fields.id[i] < count);
+    FieldsRead(&fields, i, &bodies[fields.id[i]]);
+  }
+  PetscCall(FieldsRestore(lcp->bodies.swarm, &fields));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, bodies, count * (int)sizeof(*bodies), MPI_BYTE, MPI_BOR, ReLCPComm(lcp)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode ExpectHalfTheTolerance(ReLCP lcp)
 {
   const Rows   *rows = &lcp->qp.jacobian.rows;

@@ -42,6 +42,9 @@ PetscErrorCode GatherContacts(ReLCP lcp, int *count, ReLCPContact **contacts);
 /* Every rank gets the first entries, and zeros beyond the last. */
 PetscErrorCode GatherVec(Vec vec, int count, double values[]);
 
+/* Every rank gets all bodies, whose ids must run from 0 to below `count`. */
+PetscErrorCode GatherBodies(ReLCP lcp, int count, ReLCPBody bodies[]);
+
 /* The promise on the last solve of a frictionless step, checked from the public operators. */
 PetscErrorCode ExpectHalfTheTolerance(ReLCP lcp);
 

@@ -48,14 +48,33 @@ def ellipsoid_gap(d, first, second):
     return gap
 
 
-def minimum_on_interval(f, low, high, iterations):
+def place_of_minimum(f, low, high, iterations):
     """Golden-section search of a function that has one minimum in each interval."""
     ratio = (np.sqrt(5) - 1) / 2
     for _ in range(iterations):
         left, right = high - ratio * (high - low), low + ratio * (high - low)
         keep_left = f(left) < f(right)
         low, high = np.where(keep_left, low, left), np.where(keep_left, right, high)
-    return f((low + high) / 2)
+    return (low + high) / 2
+
+
+def minimum_on_interval(f, low, high, iterations):
+    return f(place_of_minimum(f, low, high, iterations))
+
+
+def convex_gap(gap_along, n):
+    """The gap along a vector of any length is concave in it. This climbs it over tangent planes, from below."""
+    for width in (2, 1, 0.2):
+        first, wide = unit(np.cross(n, [0.36, 0.48, 0.8])), np.full(len(n), float(width))
+        second = np.cross(n, first)
+
+        def best_along(direction, origin):
+            place = place_of_minimum(lambda t: -gap_along(origin + t[:, None] * direction), -wide, wide, 28)
+            return origin + place[:, None] * direction
+
+        place = place_of_minimum(lambda t: -gap_along(best_along(second, n + t[:, None] * first)), -wide, wide, 28)
+        n = unit(best_along(second, n + place[:, None] * first))
+    return gap_along(n)
 
 
 def segment_distance(d, u, half_u, v, half_v):
@@ -77,17 +96,19 @@ def circle_distance(d, frame, major, axis, other_major, arcs=90):
 
 
 class Scene:
-    def __init__(self, table, box=None, boundary=("none",) * 3):
+    def __init__(self, table, box=None, boundary=("none",) * 3, shift=0):
+        self.shift = shift
         self.t, self.box, self.boundary = table, None if box is None else np.reshape(box, (3, 2)), boundary
         shape, radius = table["shape"], table["radius"]
         self.ellipsoid, self.torus = shape == "ellipsoid", shape == "torus"
-        self.rod = ~self.ellipsoid & ~self.torus  # a sphere is a rod with no cylinder
+        self.rod = np.isin(shape, ["sphere", "spherocylinder", "capsule"])  # a sphere is a rod with no cylinder
+        self.blocky = ~self.ellipsoid & ~self.torus & ~self.rod  # superellipsoids
         self.half = np.where(self.rod & (shape != "sphere"), table["length"] / 2 - radius, 0)
         self.major = np.where(self.torus, table["major_radius"], 0)
         self.axis = table["rotation"][:, :, 2]
-        semi = np.where(self.ellipsoid[:, None], columns(table, "a", "b", "c"), radius[:, None])
+        self.semi = semi = np.where((self.rod | self.torus)[:, None], radius[:, None], columns(table, "a", "b", "c"))
         self.form = np.einsum("pij,pj,pkj->pik", table["rotation"], semi**2, table["rotation"])
-        self.reach = semi.max(axis=1) + self.half + self.major
+        self.reach = np.where(self.blocky, np.linalg.norm(semi, axis=1), semi.max(axis=1)) + self.half + self.major
 
     def pairs(self):
         """Indices i, j and offsets d of every pair, images included, whose bounding spheres meet."""
@@ -95,11 +116,14 @@ class Scene:
         for k in range(3):
             if self.boundary[k] == "periodic":
                 period = np.ptp(self.box[k])
-                x[:, k] %= period
-                images = int(2 * self.reach.max() // period) + 1
+                x[:, k] = self.box[k, 0] + (x[:, k] - self.box[k, 0]) % period
+                images = int(2 * self.reach.max() // period) + 1 + (self.shift != 0 and k == 0)
                 shifts[k] = period * np.arange(-images, images + 1)
         tree, found = cKDTree(x), []
         for shift in itertools.product(*shifts):
+            if self.shift:
+                slide = shift[1] / np.ptp(self.box[1]) * self.shift % np.ptp(self.box[0])
+                shift = (shift[0] + slide, *shift[1:])
             near = tree.sparse_distance_matrix(cKDTree(x + shift), 2 * self.reach.max(), output_type="ndarray")
             i, j = near["i"], near["j"]
             keep = (near["v"] <= self.reach[i] + self.reach[j]) & ((i < j) | ((i == j) & any(shift)))
@@ -122,21 +146,32 @@ class Scene:
             chosen = first[i] & second[j]
             if chosen.any():
                 gap[chosen] = measure(i[chosen], j[chosen], d[chosen])
+        chosen = (self.blocky[i] | self.blocky[j]) & ~self.torus[i] & ~self.torus[j]
+        if chosen.any():
+            i, j, d = i[chosen], j[chosen], d[chosen]
+            gap[chosen] = convex_gap(lambda n: dot(n, d) - self.height(i, n) - self.height(j, n), unit(d))
         if np.isnan(gap).any():
             raise ValueError("a torus lies near another shape, or a value is not finite")
         return gap
 
     def wall_overlap(self):
-        extent = (np.sqrt(np.einsum("pii->pi", self.form)) + self.half[:, None] * abs(self.axis)
-                  + self.major[:, None] * np.sqrt(np.maximum(0, 1 - self.axis**2)))
+        everyone = np.arange(len(self.half))
+        extent = np.column_stack([self.height(everyone, np.tile(n, (len(everyone), 1))) for n in np.eye(3)])
         x = self.t["centre"]
         return max([0.0] + [max((self.box[k, 0] - x + extent)[:, k].max(), (x + extent - self.box[k, 1])[:, k].max())
                             for k in range(3) if self.boundary[k] == "wall"])
 
     def height(self, i, n):
-        along = dot(n, self.axis[i])
-        return (np.sqrt(dot(n, apply(self.form[i], n))) + self.half[i] * abs(along)
-                + self.major[i] * np.sqrt(np.maximum(0, 1 - along**2)))
+        """The support function. A superellipsoid's is the norm with the dual exponents."""
+        own = abs(np.einsum("pji,pj->pi", self.t["rotation"][i], n))
+        x, y, z = (own * self.semi[i]).T
+        p = r = 2
+        if self.blocky.any():
+            p = np.where(self.blocky[i], self.t["shape_1"][i], 2)
+            r = np.where(self.blocky[i] & (self.t["shape_2"][i] > 0), self.t["shape_2"][i], p)
+        p, r = p / (p - 1), r / (r - 1)
+        return (((x**p + y**p)**(r / p) + z**r)**(1 / r) + self.half[i] * own[:, 2]
+                + self.major[i] * np.hypot(own[:, 0], own[:, 1]))
 
     def unseparated(self, i, j, d):
         """Drops the pairs that a plane through one of a few obvious normals parts."""

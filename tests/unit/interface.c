@@ -271,7 +271,43 @@ static PetscErrorCode RunEndsExactlyAtItsEndTime(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Each half of the ranks steps two solvers in turn, for a different time. A pushed pair shares the force. */
+static PetscErrorCode SolversOnSubcommunicatorsKeepApart(MPI_Comm world)
+{
+  static const char *const prefixes[] = {"thin_", "thick_"};
+  ReLCPBody                spheres[2] = {Sphere(0, 0, 0, 0), Sphere(1, 1, 0, 0)}, pushed;
+  PetscOptions             database;
+  MPI_Comm                 half;
+  ReLCP                    solvers[2];
+  int                      rank;
+
+  PetscFunctionBeginUser;
+  PetscCallMPI(MPI_Comm_rank(world, &rank));
+  PetscCallMPI(MPI_Comm_split(world, rank % 2, rank, &half));
+  PetscCall(PetscOptionsCreate(&database));
+  PetscCall(
+      PetscOptionsInsertString(database, "-thin_relcp_drag 2 -thick_relcp_mobility rpy -thick_relcp_tao_type blmvm"));
+  spheres[0].force[0] = 2;
+  for (int s = 0; s < 2; s++) {
+    PetscCall(ReLCPCreate(half, &solvers[s]));
+    PetscCall(PetscObjectSetOptions((PetscObject)solvers[s], database));
+    PetscCall(ReLCPSetOptionsPrefix(solvers[s], prefixes[s]));
+    PetscCall(ReLCPSetFromOptions(solvers[s]));
+    PetscCall(ReLCPAddBodies(solvers[s], rank < 2 ? 2 : 0, spheres));
+  }
+  for (int step = 0; step < 2 * (5 + rank % 2); step++) PetscCall(ReLCPStep(solvers[step % 2], 0.1));
+  for (int s = 0; s < 2; s++) {
+    PetscCall(ReLCPGetBody(solvers[s], 1, &pushed));
+    ExpectNear(pushed.position[0], 1 + 0.1 * (5 + rank % 2) * (s ? 1.625 / (3 * RELCP_PI) : 0.5), 1e-5);
+    PetscCall(ReLCPDestroy(&solvers[s]));
+  }
+  PetscCall(PetscOptionsDestroy(&database));
+  PetscCallMPI(MPI_Comm_free(&half));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 const Test tests[] = {TEST(PrefixesAndRegisteredTypesKeepSolversApart),
+                      TEST(SolversOnSubcommunicatorsKeepApart),
                       TEST(BadArgumentsAreRefused),
                       TEST(ApplicationFieldsFollowTheirBodies),
                       TEST(BodiesMayBeMovedAddedAndRemovedBetweenSteps),

@@ -31,6 +31,11 @@ static PetscErrorCode Search(GridSearch *search, Tally *tally)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static void Images(double period, double distance, double reach, int *low, int *high)
+{
+  if (period > 0) *low = (int)ceil((distance - reach) / period), *high = (int)floor((distance + reach) / period);
+}
+
 static void CountImages(const GridSearch *search, int i, int j, Tally *tally)
 {
   const Ball  *a = &search->balls[i], *b = &search->balls[j];
@@ -38,17 +43,17 @@ static void CountImages(const GridSearch *search, int i, int j, Tally *tally)
   int          low[3] = {0}, high[3] = {0}, shift[3];
   double       d[3];
 
-  for (int k = 0; k < 3; k++) {
-    if (search->period[k] == 0) continue;
-    low[k] = (int)ceil((a->x[k] - b->x[k] - reach) / search->period[k]);
-    high[k] = (int)floor((a->x[k] - b->x[k] + reach) / search->period[k]);
-  }
-  for (shift[0] = low[0]; shift[0] <= high[0]; shift[0]++)
-    for (shift[1] = low[1]; shift[1] <= high[1]; shift[1]++)
+  Images(search->period[1], a->x[1] - b->x[1], reach, &low[1], &high[1]);
+  Images(search->period[2], a->x[2] - b->x[2], reach, &low[2], &high[2]);
+  for (shift[1] = low[1]; shift[1] <= high[1]; shift[1]++) {
+    Images(search->period[0], a->x[0] - b->x[0] - shift[1] * search->slide, reach, &low[0], &high[0]);
+    for (shift[0] = low[0]; shift[0] <= high[0]; shift[0]++)
       for (shift[2] = low[2]; shift[2] <= high[2]; shift[2]++) {
         for (int k = 0; k < 3; k++) d[k] = b->x[k] + shift[k] * search->period[k] - a->x[k];
+        d[0] += shift[1] * search->slide;
         if (Norm(d) <= reach) Count(i, j, shift, 0, tally);
       }
+  }
 }
 
 static PetscErrorCode FindsWhatAllPairsFinds(PETSC_UNUSED MPI_Comm comm)
@@ -64,6 +69,7 @@ static PetscErrorCode FindsWhatAllPairsFinds(PETSC_UNUSED MPI_Comm comm)
     Tally        found, expected = {0};
 
     for (int k = 0; k < 3; k++) search.period[k] = draw >> k & 1 ? unit * side * Draw(&stream, 0.3, 1) : 0;
+    if (draw % 4 == 3 && draw > 16) search.slide = unit * side * Draw(&stream, -5, 5);
     for (int i = 0; i < search.count; i++) {
       balls[i].radius = 0.1 * unit * pow(spread, Draw(&stream, 0, 1));
       for (int k = 0; k < 3; k++) balls[i].x[k] = unit * side * Draw(&stream, -0.7, 0.7) + (i == 7 ? 1e4 * unit : 0);

@@ -165,6 +165,7 @@ PetscErrorCode ReLCPUpdateCoupling(ReLCP lcp);
 PetscErrorCode ReLCPReadDeformationOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPCheckDeformation(ReLCP lcp);
 PetscErrorCode ReLCPMeasureFraction(ReLCP lcp);
+PetscErrorCode ReLCPRecogniseJam(ReLCP lcp);
 
 PetscErrorCode ReLCPReadAdaptOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPAdaptStep(ReLCP lcp);

@@ -141,3 +141,16 @@ PetscErrorCode ReLCPMeasureFraction(ReLCP lcp)
       content / BoxVolume(&bodies->box) * (bodies->planar && bounds[5] > bounds[4] ? bounds[5] - bounds[4] : 1);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode ReLCPRecogniseJam(ReLCP lcp)
+{
+  const char *cause = strchr(lcp->failure, ' ');
+  char        detail[MESSAGE_SIZE];
+
+  PetscFunctionBegin;
+  if (lcp->reason != RELCP_DIVERGED_JAMMED) PetscFunctionReturn(PETSC_SUCCESS);
+  snprintf(detail, sizeof(detail), "the bodies are jammed at %s fraction of %.6g, since%.800s",
+           lcp->bodies.planar ? "an area" : "a volume", lcp->statistics.volume_fraction, cause);
+  PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_JAMMED, detail));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -227,7 +227,10 @@ PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
   PetscCall(PetscTime(&began));
   PetscCall(PetscLogEventBegin(relcp_events.step, 0, 0, 0, 0));
   PetscCall(Substeps(lcp, dt));
-  if (BoxShrinks(&lcp->bodies.box, lcp->bodies.planar)) PetscCall(ReLCPMeasureFraction(lcp));
+  if (BoxShrinks(&lcp->bodies.box, lcp->bodies.planar)) {
+    PetscCall(ReLCPMeasureFraction(lcp));
+    PetscCall(ReLCPRecogniseJam(lcp));
+  }
   PetscCall(PetscLogEventEnd(relcp_events.step, 0, 0, 0, 0));
   PetscCall(PetscTime(&ended));
   statistics->seconds = ended - began;

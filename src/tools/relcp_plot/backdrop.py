@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .bounds import padded, span
+from .box import Box
 from .camera import Camera
 from .enclosure import Enclosure
 from .frame import Array, WallShape
@@ -49,13 +50,13 @@ def _paint_solid(enclosure: Enclosure, z: float, camera: Camera, image: Array) -
     image[solid & enclosure.within(points, Enclosure((), enclosure.extent).limits())] = SOLID
 
 
-def backdrop(scene: Scene, walls: tuple[Wall, ...], camera: Camera) -> Backdrop:
+def backdrop(scene: Scene, walls: tuple[Wall, ...], bounds: tuple[float, ...], camera: Camera) -> Backdrop:
     enclosure, nothing = Enclosure(walls, scene.extent), joined([])
     image = np.ones((camera.rows, camera.columns, 3), np.float32)
     heights = np.full((camera.rows, camera.columns), MISS)
     # A little room, or the edges that lie in a wall would be cut off by it.
     loose = Enclosure(walls, padded(scene.extent, 1e-3 * span(scene.extent)))
-    periods = loose.trim(scene.box.period_edges(scene.extent), loose.limits())
+    periods = loose.trim(Box(np.reshape(bounds, (3, 2)), scene.box.boundary).period_edges(scene.extent), loose.limits())
     if not walls:
         return Backdrop(image, heights, nothing, nothing, nothing, periods)
     if scene.layer is not None:

@@ -22,6 +22,10 @@ def side_of(bounds: Array, index: int) -> Wall:
 class Box:
     bounds: Array
     boundary: tuple[str, ...]
+    shift: float = 0.0
+
+    def at(self, frame: Frame) -> Box:
+        return self if frame.box is None else Box(frame.box, self.boundary, frame.shear_shift)
 
     @property
     def periodic(self) -> Array:
@@ -45,4 +49,5 @@ class Box:
 
     def nearest_image(self, offsets: Array) -> Array:
         periods = np.where(self.periodic, np.ptp(self.bounds, axis=1), 1)
+        offsets = offsets - np.rint(offsets[..., 1:2] / periods[1]) * [self.shift, 0, 0]
         return np.asarray(offsets - self.periodic * periods * np.rint(offsets / periods))

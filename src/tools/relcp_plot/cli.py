@@ -7,6 +7,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from .animation import find_ffmpeg, write_gif, write_mp4
 from .errors import InputError
 from .options import parse
@@ -90,7 +92,8 @@ def _plot_trajectory(options: Namespace, run: Trajectory) -> None:
     traces = None
     if options.trace:
         traces = follow((run[index] for index in range(last + 1)), None if options.trace == "all" else options.trace)
-    _plot_bodies(options, Source(lambda: (run[index] for index in indices), run.box, run.boundary,
+    box = np.maximum.reduce([run.bounds[index] * [-1, 1] for index in indices]) * [-1, 1]  # it holds every frame's
+    _plot_bodies(options, Source(lambda: (run[index] for index in indices), box, run.boundary,
                                  lambda: (run[index] for index in earlier), traces))
 
 

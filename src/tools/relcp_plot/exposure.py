@@ -28,5 +28,5 @@ def expose(frame: Frame, scene: Scene, camera: Camera, supersampling: int) -> Ex
     hits, thickness = cast(bodies, fine), bodies.typical_thickness()
     layer = shade(hits, scene.colouring.colours(frame)[kept], thickness, fine.pixel, supersampling)
     spring_width = min(0.5 * thickness, 0.035 * camera.pixel * max(camera.columns, camera.rows))
-    return Exposure(layer, hits.height, linkage(frame, kept, scene.box, camera.basis[2], spring_width), len(kept),
-                    thickness)
+    links = linkage(frame, kept, scene.box.at(frame), camera.basis[2], spring_width)
+    return Exposure(layer, hits.height, links, len(kept), thickness)

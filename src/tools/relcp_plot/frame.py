@@ -15,6 +15,10 @@ class Shape(IntEnum):
     SPHEROCYLINDER = 1
     ELLIPSOID = 2
     TORUS = 3
+    SUPERELLIPSOID = 4
+
+
+FIRST_REGISTERED_SHAPE = 64
 
 
 class WallShape(IntEnum):
@@ -91,6 +95,8 @@ class Frame:
     contacts: Contacts | None = field(default=None, repr=False)
     walls: Walls | None = field(default=None, repr=False)
     joints: Joints | None = field(default=None, repr=False)
+    box: Array | None = field(default=None, repr=False)
+    shear_shift: float = 0.0
 
     def __len__(self) -> int:
         return len(self.positions)

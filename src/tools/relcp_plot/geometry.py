@@ -7,7 +7,7 @@ import numpy as np
 
 from .bounds import bounds_of
 from .errors import InputError
-from .frame import Array, Frame, Shape
+from .frame import FIRST_REGISTERED_SHAPE, Array, Frame, Shape
 
 # How far an axis may leave the x-y plane, as a sine, and still lie in it.
 PLANAR_SINE = 0.05
@@ -22,40 +22,59 @@ def rotation_matrices(quaternions: Array) -> Array:
     return np.ascontiguousarray(np.array(rows).transpose(2, 0, 1))
 
 
+def nested_norm(vectors: Array, exponents: Array) -> Array:
+    """Over the last axis: the first exponent joins x and y, and the second joins that with z."""
+    largest = np.maximum(np.abs(vectors).max(axis=-1), 1e-300)
+    x, y, z = np.moveaxis(np.abs(vectors), -1, 0) / largest
+    p, r = np.moveaxis(exponents, -1, 0)
+    return np.asarray(largest * ((x**p + y**p)**(r / p) + z**r)**(1 / r))
+
+
 @dataclass(frozen=True)
 class Bodies:
     centres: Array
     rotations: Array
     shapes: Array
     sizes: Array
+    exponents: Array  # of superellipsoids, and 2 for other shapes
 
     @staticmethod
     def of(frame: Frame) -> Bodies:
-        unknown = np.setdiff1d(frame["shape"], list(Shape))
+        """Only its application knows a registered shape, so the ellipsoid of its sizes stands in for it."""
+        shapes = np.where(frame["shape"] >= FIRST_REGISTERED_SHAPE, Shape.ELLIPSOID, frame["shape"])
+        unknown = np.setdiff1d(shapes, list(Shape))
         if len(unknown):
             raise InputError(f"shape number {unknown[0]} is not known to this version")
         if not all(np.isfinite(array).all() for array in (frame.positions, frame["orientation"], frame["size"])):
             raise InputError(f"a body's position, orientation or size is not finite at step {frame.step}")
-        return Bodies(frame.positions, rotation_matrices(frame["orientation"]), frame["shape"], frame["size"])
+        exponents = np.full((len(frame), 2), 2.0)
+        if (shapes == Shape.SUPERELLIPSOID).any():
+            given = frame["shape_parameters"][shapes == Shape.SUPERELLIPSOID]
+            exponents[shapes == Shape.SUPERELLIPSOID] = np.where(given == 0, given[:, :1], given)
+        return Bodies(frame.positions, rotation_matrices(frame["orientation"]), shapes, frame["size"], exponents)
 
     def __len__(self) -> int:
         return len(self.shapes)
 
     def take(self, chosen: Array) -> Bodies:
-        return Bodies(self.centres[chosen], self.rotations[chosen], self.shapes[chosen], self.sizes[chosen])
+        return Bodies(self.centres[chosen], self.rotations[chosen], self.shapes[chosen], self.sizes[chosen],
+                      self.exponents[chosen])
 
     def turned(self, basis: Array) -> Bodies:
         """The same bodies in coordinates along the rows of `basis`."""
-        return Bodies(self.centres @ basis.T, basis @ self.rotations, self.shapes, self.sizes)
+        return Bodies(self.centres @ basis.T, basis @ self.rotations, self.shapes, self.sizes, self.exponents)
+
+    def have_semi_axes(self) -> Array:
+        return np.asarray((self.shapes == Shape.ELLIPSOID) | (self.shapes == Shape.SUPERELLIPSOID))
 
     def half_extents(self) -> Array:
         """Half the sides of each body's tight bounding box."""
         axis, radius, second = self.rotations[:, :, 2], self.sizes[:, :1], self.sizes[:, 1:2]
         shapes = self.shapes[:, None]
         return np.select(
-            [shapes == Shape.SPHEROCYLINDER, shapes == Shape.ELLIPSOID, shapes == Shape.TORUS],
+            [shapes == Shape.SPHEROCYLINDER, self.have_semi_axes()[:, None], shapes == Shape.TORUS],
             [radius + np.maximum(second / 2 - radius, 0) * np.abs(axis),
-             np.linalg.norm(self.rotations * self.sizes[:, None, :], axis=2),
+             nested_norm(self.rotations * self.sizes[:, None, :], (self.exponents / (self.exponents - 1))[:, None, :]),
              radius + second * np.sqrt(np.maximum(1 - axis**2, 0))], radius)
 
     def bounds(self) -> Array:
@@ -65,7 +84,7 @@ class Bodies:
 
     def thicknesses(self) -> Array:
         """The smallest diameter of each body, or of a ring's tube."""
-        return 2 * np.where(self.shapes == Shape.ELLIPSOID, self.sizes.min(axis=1), self.sizes[:, 0])
+        return 2 * np.where(self.have_semi_axes(), self.sizes.min(axis=1), self.sizes[:, 0])
 
     def typical_thickness(self) -> float:
         return float(np.median(self.thicknesses())) if len(self) else 1.0
@@ -77,10 +96,10 @@ class Bodies:
                          [second, 2 * (radius + second)], 2 * self.sizes.max(axis=1))
 
     def equivalent_diameters(self) -> Array:
-        """Of the spheres with the same volumes."""
+        """Of the spheres with the same volumes. A superellipsoid counts as its ellipsoid."""
         radius, second = self.sizes[:, 0], self.sizes[:, 1]
         cubes = np.select(
-            [self.shapes == Shape.SPHEROCYLINDER, self.shapes == Shape.ELLIPSOID, self.shapes == Shape.TORUS],
+            [self.shapes == Shape.SPHEROCYLINDER, self.have_semi_axes(), self.shapes == Shape.TORUS],
             [radius**2 * (0.75 * second - 0.5 * radius), self.sizes.prod(axis=1), 1.5 * np.pi * second * radius**2],
             radius**3)
         return np.asarray(2 * np.cbrt(cubes))
@@ -91,7 +110,7 @@ class Bodies:
         oblate = ordered[:, 1] == ordered[:, 2]
         backwards = self.sizes[:, ::-1]  # so that a tie goes to z
         distinct = 2 - np.where(oblate, backwards.argmin(axis=1), backwards.argmax(axis=1))
-        return self.rotations[np.arange(len(self)), :, np.where(self.shapes == Shape.ELLIPSOID, distinct, 2)]
+        return self.rotations[np.arange(len(self)), :, np.where(self.have_semi_axes(), distinct, 2)]
 
     def directors_are_planar(self) -> bool:
         elongated = self.shapes != Shape.SPHERE
@@ -101,7 +120,6 @@ class Bodies:
         """One layer across z in which no body stands up, so that the view from above hides nothing."""
         if not len(self):
             return True
-        ellipsoid = self.shapes == Shape.ELLIPSOID
-        lying_height = np.where(ellipsoid, 2 * np.median(self.sizes, axis=1), self.thicknesses())
+        lying_height = np.where(self.have_semi_axes(), 2 * np.median(self.sizes, axis=1), self.thicknesses())
         lying = 2 * self.half_extents()[:, 2] <= lying_height + PLANAR_SINE * self.lengths()
         return bool(lying.all() and np.ptp(self.centres[:, 2]) <= self.thicknesses().max() / 2)

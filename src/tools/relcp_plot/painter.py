@@ -32,7 +32,8 @@ class Painter:
     def __init__(self, scene: Scene, camera: Camera, supersampling: int) -> None:
         self.scene, self.camera, self.supersampling = scene, camera, supersampling
         self.ghosts = Ghosts(scene, camera, supersampling)
-        self.backdrop = lru_cache(maxsize=1)(lambda walls: backdrop(scene, walls, camera))  # most walls stand still
+        # Most walls and boxes stand still.
+        self.backdrop = lru_cache(maxsize=1)(lambda walls, bounds: backdrop(scene, walls, bounds, camera))
 
     def _image(self, walls: Backdrop, bodies: Exposure) -> Array:
         step = self.supersampling
@@ -72,7 +73,7 @@ class Painter:
         """Returns the number of bodies that the cut leaves."""
         for artist in [*axes.images, *axes.lines, *axes.collections]:
             artist.remove()
-        walls: Backdrop = self.backdrop(self.scene.box.walls(frame))
+        walls: Backdrop = self.backdrop(self.scene.box.walls(frame), tuple(self.scene.box.at(frame).bounds.flat))
         bodies = expose(frame, self.scene, self.camera, self.supersampling)
         self.ghosts.advance_to(frame.time or 0)
         axes.imshow(self._image(walls, bodies), extent=self.camera.window(), interpolation="none", aspect="auto")

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from .frame import Array, Shape
-from .geometry import Bodies
+from .geometry import Bodies, nested_norm
 
 MISS = -np.inf
 
@@ -105,7 +105,44 @@ class Tori:
         return np.asarray(points - radial * self.major[body, None] / np.sqrt(np.maximum(_dot(radial, radial), 1e-300)))
 
 
+class Superellipsoids:
+    """The points whose nested norm, in units of the semi-axes, is 1."""
+    MAX_STEPS = 40
+
+    def __init__(self, bodies: Bodies) -> None:
+        self.to_unit = (bodies.rotations / bodies.sizes[:, None, :]).transpose(0, 2, 1)
+        self.exponents, self.top = bodies.exponents, bodies.half_extents()[:, 2]
+
+    def _norm_and_gradient(self, body: Array, points: Array) -> tuple[Array, Array]:
+        unit, exponents = np.einsum("nij,nj->ni", self.to_unit[body], points), self.exponents[body]
+        norm, across = nested_norm(unit, exponents), np.maximum(nested_norm(unit * [1, 1, 0], exponents), 1e-300)
+        p, r = exponents.T - 1
+        x, y, z = np.abs(unit).T
+        share = (across / np.maximum(norm, across))**r
+        slopes = np.column_stack([share * (x / across)**p, share * (y / across)**p, (z / np.maximum(norm, across))**r])
+        return norm, np.einsum("nij,ni->nj", self.to_unit[body], np.sign(unit) * slopes)
+
+    def heights(self, body: Array, x: Array, y: Array) -> Array:
+        """The norm is convex along a ray, so Newton's method never passes the hit, and turns back only at a miss."""
+        z, going = self.top[body], np.arange(len(body))
+        for _ in range(self.MAX_STEPS):
+            norm, gradient = self._norm_and_gradient(body[going], np.column_stack([x[going], y[going], z[going]]))
+            outside = norm > 1 + 1e-4
+            going, excess, slope = going[outside], norm[outside] - 1, gradient[outside, 2]
+            missed = excess >= slope * (z[going] + self.top[body[going]])
+            z[going] = np.where(missed, MISS, z[going] - excess / np.where(missed, 1, slope))
+            going = going[~missed]
+            if not len(going):
+                break
+        return np.asarray(z)
+
+    def normals(self, body: Array, points: Array) -> Array:
+        return self._norm_and_gradient(body, points)[1]
+
+
 def surfaces_of(shape: Shape, bodies: Bodies, pixel: float) -> Surfaces:
+    if shape == Shape.SUPERELLIPSOID:
+        return Superellipsoids(bodies)
     if shape == Shape.TORUS:
         return Tori(bodies, pixel)
     if shape == Shape.SPHEROCYLINDER:

@@ -11,7 +11,8 @@ from .frame import Array, Frame, Shape
 
 SHAPE_NAMES = {shape.name.lower(): shape for shape in Shape} | {"capsule": Shape.SPHEROCYLINDER}
 SIZE_COLUMNS = {Shape.SPHERE: ("radius",), Shape.SPHEROCYLINDER: ("radius", "length"),
-                Shape.ELLIPSOID: ("a", "b", "c"), Shape.TORUS: ("radius", "major_radius")}
+                Shape.ELLIPSOID: ("a", "b", "c"), Shape.TORUS: ("radius", "major_radius"),
+                Shape.SUPERELLIPSOID: ("a", "b", "c")}
 VECTOR_COLUMNS = {"velocity": ("vx", "vy", "vz"), "angular_velocity": ("wx", "wy", "wz"), "force": ("fx", "fy", "fz")}
 GEOMETRY_COLUMNS = {"id", "shape", "qw", "qx", "qy", "qz", "size", "orientation"}
 
@@ -108,6 +109,9 @@ def read_bodies(table: Table) -> Frame:
     norm = np.linalg.norm(orientation, axis=1)
     table.require(np.isfinite(norm) & (norm > 0), "qw, qx, qy, qz: must be finite and not all zero")
     arrays["shape"], arrays["size"] = _shapes_and_sizes(table, arrays)
+    arrays["shape_parameters"] = exponents = vectors("shape_1", "shape_2")
+    sound = (exponents[:, 0] > 1) & ((exponents[:, 1] > 1) | (exponents[:, 1] == 0))
+    table.require((arrays["shape"] != Shape.SUPERELLIPSOID) | sound, "shape_1, shape_2: must be above 1")
     arrays.update({name: vectors(*parts) for name, parts in VECTOR_COLUMNS.items()})
     arrays.update(id=_ids(table), orientation=orientation / norm[:, None])
     order = np.argsort(arrays["id"])

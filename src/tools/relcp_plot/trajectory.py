@@ -64,6 +64,10 @@ class Trajectory:
             count = int(self._file["VTKHDF/Steps"].attrs["NSteps"])
             self.times: Array = self._file["VTKHDF/Steps/Values"][:count] if count else np.zeros(0)
             self.steps: Array = self._file["ReLCP/Step"][:count] if count else np.zeros(0, np.int64)
+            moves = count and "Bounds" in self._file["ReLCP"]
+            self.bounds: Array = np.reshape(self._file["ReLCP/Bounds"][:count] if moves else [self.box] * count,
+                                            (count, 3, 2))
+            self._shifts: Array = self._file["ReLCP/ShearShift"][:count] if moves else np.zeros(count)
         except (KeyError, IndexError, ValueError, OSError) as error:
             raise InputError(f"{self.path} is damaged: {error}") from error
 
@@ -91,7 +95,8 @@ class Trajectory:
         arrays = {name: dataset[rows][order] for name, dataset in grid["PointData"].items()}
         return Frame(grid["Points"][rows][order], arrays, float(self.times[index]), int(self.steps[index]),
                      self._read_group("Contacts", Contacts, index), self._read_group("Walls", Walls, index),
-                     self._read_group("Joints", Joints, index))
+                     self._read_group("Joints", Joints, index),
+                     self.bounds[index], float(self._shifts[index]))
 
     def _read_group(self, name: str, kind: type[Rows], index: int) -> Rows | None:
         if name not in self._file["ReLCP"]:

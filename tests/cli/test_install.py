@@ -1,0 +1,67 @@
+"""Installs from a clone and from the tarball, deletes the sources, and builds applications against what is left."""
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from support.case import Case
+from support.launch import BUILD, MPIEXEC, ROOT, environment
+
+
+class Install(Case):
+    def shell(self, command, cwd=None):
+        result = subprocess.run(command, shell=True, cwd=cwd or self.folder, env=self.settings, text=True,
+                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        self.assertEqual(result.returncode, 0, f"{command}\n{result.stdout}")
+        return result.stdout
+
+    def setUp(self):
+        super().setUp()
+        self.prefix = self.folder / "prefix"
+        petsc = (BUILD / "petsc.mk").read_text().partition("-rpath,")[2].split()[0]
+        self.settings = {name: value for name, value in environment(1, 1).items()
+                         if not name.startswith("MAKE") and name not in ("MFLAGS", "BUILD", "OPTFLAGS", "LD_PRELOAD")}
+        self.settings["PKG_CONFIG_PATH"] = f"{self.prefix}/lib/pkgconfig:{petsc}/pkgconfig"
+        if "PETSC_DIR" not in self.settings and Path(petsc, "pkgconfig", "petsc.pc").exists():
+            self.settings["PETSC_DIR"] = str(Path(petsc).parent)
+        self.make = f"make -j{os.cpu_count()} OPTFLAGS=-O0 PREFIX={self.prefix}"
+
+    def assert_applications_run(self, folder="."):
+        overlap, pressure = map(float, self.shell(f"{folder}/app").split()[1::2])
+        self.assertTrue(overlap <= 1e-5 and pressure > 0)
+        self.assertIn("position 2.0000", self.shell(f"{' '.join(MPIEXEC)} -n 2 {folder}/app_cxx"))
+        self.shell(f"rm {folder}/app {folder}/app_cxx")
+
+    def copy_application(self):
+        shutil.copytree(self.prefix / "share" / "relcp" / "examples" / "application", self.folder, dirs_exist_ok=True)
+
+    def test_from_a_clone(self):
+        if not (ROOT / ".git").exists() or not all(map(shutil.which, ["git", "c++"])):
+            self.skipTest("this needs a git checkout, and a C++ compiler")
+        self.shell(f"git clone -q file://{ROOT} source && {self.make} -C source install && rm -rf source")
+        self.copy_application()
+        self.assertEqual(self.shell("pkg-config --print-requires relcp").split(), ["petsc"])
+        for compiler, source in [("cc", "app.c -o app"), ("c++", "app_cxx.cpp -o app_cxx")]:
+            self.shell(f"{compiler} -Wall -Werror {source} $(pkg-config --cflags --libs relcp)")
+        self.assertRegex(self.shell("readelf -d app"), r"librelcp\.so\.\d+\]")
+        self.assert_applications_run()
+        self.shell("make -f Makefile.user app app_cxx")
+        self.assert_applications_run()
+
+    def test_from_the_tarball_through_a_staging_folder(self):
+        if not all(map(shutil.which, ["cmake", "c++"])):
+            self.skipTest("this needs CMake and a C++ compiler")
+        self.shell(f"make dist BUILD={self.folder}/packed", cwd=ROOT)
+        self.shell(f"tar -xf packed/relcp-*.tar.gz && {self.make} -C relcp-* install DESTDIR={self.folder}/stage")
+        self.assertFalse(self.prefix.exists())
+        self.shell(f"cp -a stage{self.prefix} {self.prefix}")
+        self.shell(f"{self.make} -C relcp-* uninstall DESTDIR={self.folder}/stage")
+        self.assertEqual(self.shell("find stage ! -type d && rm -rf stage relcp-*"), "")
+        self.assertIn("Height of the centre: 0.500000", self.shell("prefix/libexec/relcp/sphere_on_floor"))
+        self.shell("prefix/bin/relcp -relcp_generate random -relcp_generate_shape superellipsoid "
+                   "-relcp_generate_count 8 -relcp_generate_volume_fraction 0.1 -ts_max_steps 1 -relcp_final out.csv")
+        self.shell("prefix/bin/relcp-plot out.csv -o out.png --size 200")
+        self.assertTrue((self.folder / "out.png").exists())
+        self.copy_application()
+        self.shell("cmake -B cmake && cmake --build cmake")
+        self.assert_applications_run("cmake")
