@@ -3,6 +3,7 @@
 # make demo    set up, build, run a small compaction and draw it
 # make bench   time the solvers side by side
 # make lint    run the formatter check and the linters
+# make fuzz    run libFuzzer on the readers
 # make install copy all that to PREFIX, below DESTDIR
 # make dist    pack the sources
 
@@ -42,7 +43,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*
 C_FILES    := $(shell find include src examples tests -name '*.[ch]')
 RUN_PYTHON  = RELCP_BUILD=$(abspath $(BUILD)) MPIEXEC='$(MPIEXEC)' PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
 
-.PHONY: all have-petsc setup test test-programs run-tests demo run-demo bench run-bench lint format reference install uninstall dist clean
+.PHONY: all have-petsc setup test test-programs run-tests demo run-demo bench run-bench fuzz lint format reference install uninstall dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -114,6 +115,19 @@ run-demo: all
 
 run-bench: all $(TIMERS)
 	@$(RUN_PYTHON) examples/benchmarks/run.py $(BENCH)
+
+# Only the readers need libFuzzer's instrumentation.
+FUZZED := $(addprefix src/io/,alens.c cells.c csv.c joint_table.c lammps_data.c lammps_dump.c particles.c reader.c values.c wall_table.c xyz.c)
+FUZZ   ?= -seed=1 -runs=20000
+
+$(BUILD)/tests/fuzz_readers: tests/fuzz/readers.c $(FUZZED) $(OBJECTS)
+	@mkdir -p $(@D); echo "  LINK  $@"
+	@clang $(SOURCE_FLAGS) $(MPI_INCLUDES) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	  $(filter-out $(FUZZED:%.c=$(BUILD)/obj/%.o),$^) -o $@ $(LIBS) $(filter -L% -l%,$(shell $(CC) -show)) -l:libgomp.so.1
+
+fuzz: $(BUILD)/tests/fuzz_readers
+	@mkdir -p $(BUILD)/fuzz/corpus; cd $(BUILD)/fuzz; ASAN_OPTIONS=detect_leaks=0 OMPI_MCA_ess_singleton_isolated=1 ../tests/fuzz_readers \
+	  $(FUZZ) -verbosity=0 -print_final_stats=1 -max_len=2048 -timeout=10 -malloc_limit_mb=64 corpus $(CURDIR)/tests/fuzz/seeds $(CURDIR)/tests/data/lammps
 
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(CC) -show)))
 lint: have-petsc

@@ -3,6 +3,7 @@
 #define RELCP_H
 
 #include <relcp/bodies.h>
+#include <relcp/checkpoint.h>
 #include <relcp/friction.h>
 #include <relcp/generate.h>
 #include <relcp/growth.h>
@@ -15,6 +16,6 @@
 #include <relcp/ts.h>
 #include <relcp/walls.h>
 
-#define RELCP_VERSION "0.1.0"
+#define RELCP_VERSION "0.2.0"
 
 #endif

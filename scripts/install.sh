@@ -18,10 +18,10 @@ umask 022
 
 # copy MODE FOLDER FILE...
 copy() {
-  mode=$1 folder=$target/$2
+  mode=$1 into=$target/$2
   shift 2
-  install -d "$folder"
-  install -m "$mode" "$@" "$folder"
+  install -d "$into"
+  install -m "$mode" "$@" "$into"
 }
 
 soname=$(readlink "$RELCP_BUILD/lib/librelcp.so")

@@ -1,8 +1,9 @@
 #!/bin/sh
-# Installs whatever is missing of the parts named: petsc, python, linters, and clients (what else can call the library).
+# Installs whatever is missing of the parts named: petsc, python, linters, fuzzer, and clients (what else can call the library).
 # It uses Debian's packages where it can, and otherwise puts conda-forge's into build/.
 # "conda-petsc FOLDER" installs conda-forge's PETSc there in any case.
 # "peers FOLDER" installs the engines that the benchmarks compare with: MuJoCo and Chrono there, and LAMMPS.
+# "viewers FOLDER" installs OVITO and VTK there.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 log=$root/build/setup.log
@@ -89,6 +90,14 @@ while [ $# -gt 0 ]; do
     for tool in clang-format clang-tidy flake8 mypy; do
       command -v $tool >/dev/null || from_apt $tool
     done
+    ;;
+  fuzzer)
+    command -v clang >/dev/null || from_apt clang
+    ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer* >/dev/null 2>&1 || from_apt libclang-rt-dev
+    ;;
+  viewers)
+    shift
+    "$1/bin/python" -c 'import ovito, vtkmodules' 2>/dev/null || from_conda "$1" ovito vtk-base numpy
     ;;
   *)
     echo "setup.sh: unknown part '$1'" >&2

@@ -1,12 +1,17 @@
 """Runs the C unit tests and the tests of the programs. Arguments choose some: unit, cli, or parts of names."""
+import multiprocessing
+import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 import unittest
 from collections import Counter
+from contextlib import redirect_stdout
+from io import StringIO
 
-from support.launch import ROOT, launch, leaks
+from support.launch import ROOT, cores, launch, leaks
 
 LAYOUTS = [(1, 1), (2, 2), (3, 1), (4, 1)]
 SERIAL_LAYOUTS = [(1, 1), (1, 2)]
@@ -15,7 +20,8 @@ SERIAL_LAYOUTS = [(1, 1), (1, 2)]
 def run_unit_program(source, ranks, threads):
     names = re.findall(r"TEST\((\w+)\)", source.read_text())
     try:
-        result = launch(f"tests/{source.stem}", ranks=ranks, threads=threads)
+        with tempfile.TemporaryDirectory() as folder:
+            result = launch(f"tests/{source.stem}", ranks=ranks, threads=threads, cwd=folder)
     except subprocess.TimeoutExpired as error:
         print(error)
         return Counter(failed=len(names))
@@ -49,15 +55,36 @@ def jobs():
         yield f"cli.{test.id()}", run_cli_test, (test,)
 
 
-def main(choices):
-    total = Counter()
-    for name, run, arguments in jobs():
-        if choices and not any(name.startswith(c + ".") if c in ("unit", "cli") else c in name for c in choices):
-            continue
-        began = time.monotonic()
+def run_job(job):
+    name, run, arguments = job
+    began = time.monotonic()
+    with redirect_stdout(StringIO()) as log:
         counts = run(*arguments)
-        total += counts
-        print(f"{'FAIL' if counts['failed'] else 'ok':4} {name} ({time.monotonic() - began:.1f} s)", flush=True)
+    print(f"{log.getvalue()}{'FAIL' if counts['failed'] else 'ok':4} {name} ({time.monotonic() - began:.1f} s)",
+          flush=True)
+    return counts
+
+
+def run_side_by_side(chosen):
+    """Each worker has cores of its own, since a rank that waits would give its turn to the other test."""
+    available = cores()
+    count = min(len(available), max(2, len(available) // 4)) if hasattr(os, "sched_setaffinity") else 1
+    if count == 1 or len(chosen) < 2:
+        return list(map(run_job, chosen))
+    context = multiprocessing.get_context("fork")
+    shares = context.SimpleQueue()
+    for k in range(count):
+        shares.put(available[k::count])
+    with context.Pool(count, lambda: os.sched_setaffinity(0, shares.get())) as pool:
+        return pool.map(run_job, chosen, chunksize=1)
+
+
+def main(choices):
+    chosen = [job for job in jobs() if not choices or any(
+        job[0].startswith(choice + ".") if choice in ("unit", "cli") else choice in job[0] for choice in choices)]
+    # The threads of these must really run at once, or a race would not show.
+    alone = [job for job in chosen if job[0].endswith(" x 2")]
+    total = sum([*map(run_job, alone), *run_side_by_side([job for job in chosen if job not in alone])], Counter())
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
     print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
     return int(total["failed"] > 0 or total["passed"] == 0)

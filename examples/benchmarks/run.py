@@ -1,6 +1,7 @@
 """Side-by-side benchmarks. Name the ones to run; the default is solvers."""
 import sys
 
+import endurance
 import engines
 import fclib
 import granular
@@ -9,11 +10,13 @@ import parallel
 import published
 import speed
 import suspensions
+import viewers
 import whole_colony
 
 BENCHMARKS = {**speed.STUDIES, **engines.STUDIES, **parallel.STUDIES, **whole_colony.STUDIES,
               "two_ellipsoids": published.two_ellipsoids, "compaction": published.compaction,
               "colony": published.colony, "large_colony": published.large_colony, "chainmail": published.chainmail,
+              **endurance.STUDIES, "viewers": viewers.compare,
               "fclib": fclib.compare, **granular.STUDIES, **impacts.STUDIES, **suspensions.STUDIES}
 
 if __name__ == "__main__":

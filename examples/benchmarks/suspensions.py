@@ -75,8 +75,8 @@ def rpy() -> None:
 
 
 def jamming() -> None:
-    print_header("Compression until the run ends jammed", "Bodies", "Shrink rate", "Volume fraction",
-                 "Contacts per body", "Largest overlap", "Minutes")
+    print_header("Compression until the run ends jammed", "Bodies", "kT", "Volume fraction", "Contacts per body",
+                 "Largest overlap")
     for name, count, shape in [("spheres", 500, "sphere"),
                                ("ellipsoids", 250, "ellipsoid -relcp_generate_size 0.625,0.5,0.4")]:
         for kt in (0, 0.1):
@@ -92,8 +92,7 @@ def jamming() -> None:
                 raise SystemExit(log)
             half = (count * final["mass"][0] / float(found.group(1)))**(1 / 3) / 2
             print_row(f"{count} {name}", kt, found.group(1), f"{2 * steps['contacts'][-1] / count:.1f}",
-                      f"{overlap.Scene(final, [-half, half] * 3, ['periodic'] * 3).deepest():.1e}",
-                      f"{steps['seconds'].sum() / 60:.1f}")
+                      f"{overlap.Scene(final, [-half, half] * 3, ['periodic'] * 3).deepest():.1e}")
 
 
 STUDIES = {"hard_spheres": hard_spheres, "hard_rods": hard_rods, "jeffery": jeffery, "rpy": rpy, "jamming": jamming}

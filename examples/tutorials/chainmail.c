@@ -17,6 +17,7 @@ int main(int argc, char **argv)
   ReLCP           lcp;
   TS              ts;
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-columns", &columns, NULL));
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-rows", &rows, NULL));

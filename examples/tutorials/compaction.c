@@ -21,6 +21,7 @@ int main(int argc, char **argv)
   ReLCP           lcp;
   TS              ts;
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-bodies", &count, NULL));
   PetscCall(PetscOptionsGetReal(NULL, NULL, "-volume_fraction", &fraction, NULL));

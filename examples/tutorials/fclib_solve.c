@@ -281,6 +281,7 @@ int main(int argc, char **argv)
 {
   char input[PETSC_MAX_PATH_LEN] = "";
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCall(PetscPushErrorHandler(PrintError, input));
   if (Run(input)) {

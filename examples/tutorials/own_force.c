@@ -80,6 +80,7 @@ int main(int argc, char **argv)
   ReLCP     lcp;
   DM        swarm;
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, "Pulls charged beads against a wall.\n"));
   PetscCall(ReLCPCreate(PETSC_COMM_WORLD, &lcp));
   PetscCall(ReLCPSetBox(lcp, (PetscReal[6]){0, 10}, (ReLCPBoundary[3]){RELCP_BOUNDARY_WALL}));

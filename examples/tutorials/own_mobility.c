@@ -53,13 +53,15 @@ int main(int argc, char **argv)
   PetscMPIInt rank;
   ReLCP       lcp;
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
   PetscCall(PetscOptionsGetReal(NULL, NULL, "-backflow", &backflow, NULL));
   PetscCall(PetscOptionsGetBool(NULL, NULL, "-resistance", &resistance, NULL));
   PetscCall(ReLCPCreate(PETSC_COMM_WORLD, &lcp));
   weight = resistance ? backflow / (1 - backflow) : -backflow;
-  PetscCall(resistance ? ReLCPSetResistance(lcp, Describe, &weight) : ReLCPSetMobility(lcp, Describe, &weight));
+  PetscCall(resistance ? ReLCPSetResistanceFunction(lcp, Describe, &weight)
+                       : ReLCPSetMobilityFunction(lcp, Describe, &weight));
   PetscCall(ReLCPSetFromOptions(lcp));
 
   for (int k = 0; k < BEADS; k++) beads[k] = (ReLCPBody){.id = k, .size = {0.5}, .position = {0, 0, 1.2 * k}};

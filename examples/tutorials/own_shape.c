@@ -28,16 +28,17 @@ int main(int argc, char **argv)
   ReLCPBody   kinds[] = {{.shape = RELCP_SPHERE, .size = {0.5}},
                          {.shape = RELCP_SPHEROCYLINDER, .size = {0.3, 1.6}},
                          {.shape = RELCP_ELLIPSOID, .size = {0.4, 0.5, 0.8}},
-                         {.shape = RELCP_SUPERELLIPSOID, .size = {0.6, 0.5, 0.3}, .parameters = {4}}};
+                         {.shape = RELCP_SUPERELLIPSOID, .size = {0.6, 0.5, 0.3}, .shape_parameters = {4}}};
   ReLCPBody   bodies[COUNT], *pillow = &kinds[3];
   PetscBool   built_in = PETSC_FALSE;
   PetscMPIInt rank;
   ReLCP       lcp;
   TS          ts;
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
-  PetscCall(PetscOptionsGetReal(NULL, NULL, "-exponent", &pillow->parameters[0], NULL));
+  PetscCall(PetscOptionsGetReal(NULL, NULL, "-exponent", &pillow->shape_parameters[0], NULL));
   PetscCall(PetscOptionsGetBool(NULL, NULL, "-built_in", &built_in, NULL));
   if (!built_in) PetscCall(ReLCPShapeRegister("pillow", Pillow, NULL, &pillow->shape));
 

@@ -38,6 +38,7 @@ int main(int argc, char **argv)
   Vec             wanted, found;
   PetscScalar    *u;
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, "Finds the nearest polynomial that is not negative.\n"));
   PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
   const PetscInt count = rank == 0 ? 3 : 0;

@@ -19,6 +19,7 @@ int main(int argc, char **argv)
   ReLCP               lcp;
   TS                  ts;
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
   PetscCall(ReLCPCreate(PETSC_COMM_WORLD, &lcp));

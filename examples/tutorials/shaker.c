@@ -81,6 +81,7 @@ int main(int argc, char **argv)
   ReLCP             lcp;
   TS                ts;
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-spheres", &spheres, NULL));
   PetscCall(PetscOptionsGetReal(NULL, NULL, "-width", &width, NULL));

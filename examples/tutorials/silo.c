@@ -75,6 +75,7 @@ int main(int argc, char **argv)
   ReLCP lcp;
   TS    ts;
 
+  PetscCall(PetscPushErrorHandler(ReLCPPlainErrorHandler, NULL));
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-spheres", &silo.spheres, NULL));
   PetscCall(PetscOptionsGetReal(NULL, NULL, "-width", &silo.width, NULL));

@@ -11,7 +11,7 @@
 #define RELCP_FIELD_PARENT "ReLCP_parent"                     /* PetscInt64: the id of its mother, or -1 */
 #define RELCP_FIELD_SHAPE "ReLCP_shape"                       /* PetscInt: a ReLCPShape */
 #define RELCP_FIELD_SIZE "ReLCP_size"                         /* 3 PetscReal */
-#define RELCP_FIELD_PARAMETERS "ReLCP_parameters"             /* 2 PetscReal: of its shape */
+#define RELCP_FIELD_SHAPE_PARAMETERS "ReLCP_shape_parameters" /* 2 PetscReal: of its shape */
 #define RELCP_FIELD_POSITION "ReLCP_position"                 /* 3 PetscReal */
 #define RELCP_FIELD_IMAGE "ReLCP_image"                       /* 3 PetscInt: periods crossed */
 #define RELCP_FIELD_ORIENTATION "ReLCP_orientation"           /* 4 PetscReal */
@@ -34,10 +34,11 @@ typedef struct {
   PetscReal  position[3];
   PetscReal  orientation[4]; /* a quaternion with w first, body to world; zeros mean no rotation */
   PetscReal  velocity[3], angular_velocity[3];
-  PetscReal  force[3];      /* constant, at the centre */
-  PetscReal  mass;          /* 0 means density times volume */
-  PetscInt   material;      /* chooses its friction */
-  PetscReal  parameters[2]; /* of a superellipsoid, whose second is by default its first; or of a registered shape */
+  PetscReal  force[3]; /* constant, at the centre */
+  PetscReal  mass;     /* 0 means density times volume */
+  PetscInt   material; /* chooses its friction */
+  PetscReal
+      shape_parameters[2]; /* of a superellipsoid, whose second is by default its first; or of a registered shape */
 } ReLCPBody;
 
 /* One contact point of the last step. A pair of bodies may have several. */
@@ -75,10 +76,11 @@ PETSC_EXTERN PetscErrorCode ReLCPGetContactCount(ReLCP lcp, PetscInt *count);
 PETSC_EXTERN PetscErrorCode ReLCPGetContact(ReLCP lcp, PetscInt index, ReLCPContact *contact);
 
 PETSC_EXTERN PetscErrorCode ReLCPSetBox(ReLCP lcp, const PetscReal bounds[6], const ReLCPBoundary boundary[3]);
-PETSC_EXTERN PetscErrorCode ReLCPGetBox(ReLCP lcp, PetscReal bounds[6], PetscReal *shift);
+PETSC_EXTERN PetscErrorCode ReLCPGetBox(ReLCP lcp, PetscReal bounds[6], ReLCPBoundary boundary[3]);
 PETSC_EXTERN PetscErrorCode ReLCPSetShearRate(ReLCP lcp, PetscReal rate);
 PETSC_EXTERN PetscErrorCode ReLCPSetShearShift(ReLCP lcp, PetscReal shift);
-PETSC_EXTERN PetscErrorCode ReLCPSetShrinkRates(ReLCP lcp, const PetscReal rates[3]);
+PETSC_EXTERN PetscErrorCode ReLCPGetShearShift(ReLCP lcp, PetscReal *shift);
+PETSC_EXTERN PetscErrorCode ReLCPSetShrinkRate(ReLCP lcp, const PetscReal rates[3]);
 PETSC_EXTERN PetscErrorCode ReLCPSetSeed(ReLCP lcp, PetscInt seed);
 PETSC_EXTERN PetscErrorCode ReLCPSetPlanar(ReLCP lcp, PetscBool planar);
 PETSC_EXTERN PetscErrorCode ReLCPSetDynamics(ReLCP lcp, ReLCPDynamics dynamics);

@@ -50,6 +50,9 @@ typedef PetscErrorCode ReLCPMonitorFn(ReLCP lcp, const ReLCPStatistics *statisti
 PETSC_EXTERN PetscClassId RELCP_CLASSID;
 
 PETSC_EXTERN PetscErrorCode ReLCPInitializePackage(void);
+PETSC_EXTERN PetscErrorCode ReLCPPlainErrorHandler(MPI_Comm comm, int line, const char *function, const char *file,
+                                                   PetscErrorCode code, PetscErrorType type, const char *message,
+                                                   void *context);
 PETSC_EXTERN PetscErrorCode ReLCPRegister(const char name[], PetscErrorCode (*create)(ReLCP));
 
 PETSC_EXTERN PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *lcp);

@@ -23,8 +23,8 @@ typedef PetscErrorCode ReLCPFlowFn(PetscReal time, const PetscReal x[3], PetscRe
 
 PETSC_EXTERN PetscErrorCode ReLCPSetMobilityModel(ReLCP lcp, ReLCPMobilityModel model);
 PETSC_EXTERN PetscErrorCode ReLCPSetViscosity(ReLCP lcp, PetscReal viscosity);
-PETSC_EXTERN PetscErrorCode ReLCPSetMobility(ReLCP lcp, ReLCPMatrixFn *mobility, void *context);
-PETSC_EXTERN PetscErrorCode ReLCPSetResistance(ReLCP lcp, ReLCPMatrixFn *resistance, void *context);
+PETSC_EXTERN PetscErrorCode ReLCPSetMobilityFunction(ReLCP lcp, ReLCPMatrixFn *mobility, void *context);
+PETSC_EXTERN PetscErrorCode ReLCPSetResistanceFunction(ReLCP lcp, ReLCPMatrixFn *resistance, void *context);
 PETSC_EXTERN PetscErrorCode ReLCPGetResistanceKSP(ReLCP lcp, KSP *ksp);
 
 PETSC_EXTERN PetscErrorCode ReLCPSetThermalEnergy(ReLCP lcp, PetscReal kT);

@@ -15,7 +15,7 @@ static void CheckBody(const Bodies *bodies, const Fields *fields, int i, char me
   char             why[WHY_SIZE];
   Solid            solid;
 
-  if (!ShapeCheck(shape, fields->size[i], fields->parameters[i], why))
+  if (!ShapeCheck(shape, fields->size[i], fields->shape_parameters[i], why))
     snprintf(message, MESSAGE_SIZE, "Body %lld: %s", id, why);
   else if (ShapeKindOf(shape)->support && bodies->proxies)
     snprintf(message, MESSAGE_SIZE, "-relcp_type multisphere: body %lld is a %s, which has no spheres", id,
@@ -33,9 +33,8 @@ static void CheckBody(const Bodies *bodies, const Fields *fields, int i, char me
   for (int k = 0; k < 3 && !message[0] && !fields->fixed[i]; k++) {
     /* A body that turns only about z keeps its extent along z. */
     const double period = bodies->box.period[k];
-    double       arm[3];
-    const double extent =
-        2 * (k == 2 && bodies->planar ? SolidSupport(&solid, (double[3]){0, 0, 1}, arm) : SolidOuterRadius(&solid));
+    const double extent = k == 2 && bodies->planar ? SolidExtent(&solid, 2, -1) + SolidExtent(&solid, 2, 1)
+                                                   : 2 * SolidOuterRadius(&solid);
 
     if (period > 0 && extent > period * (1 + 1e-12))
       snprintf(message, MESSAGE_SIZE,

@@ -1,5 +1,7 @@
 #include <relcp/private/box.h>
 
+const char *const boundary_names[] = {"none", "wall", "periodic", NULL};
+
 PetscErrorCode BoxSet(MPI_Comm comm, Box *box, const double bounds[6], const ReLCPBoundary boundary[3])
 {
   Box checked = *box;
@@ -23,6 +25,11 @@ PetscErrorCode BoxSet(MPI_Comm comm, Box *box, const double bounds[6], const ReL
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+bool BoxIsSet(const Box *box)
+{
+  return box->bounds[0] < box->bounds[1] || box->bounds[2] < box->bounds[3] || box->bounds[4] < box->bounds[5];
+}
+
 bool BoxIsPeriodic(const Box *box)
 {
   return box->period[0] > 0 || box->period[1] > 0 || box->period[2] > 0;
@@ -38,7 +45,8 @@ double BoxVolume(const Box *box)
   return volume;
 }
 
-double BoxShrinkRate(const Box *box, bool planar, int axis)
+/* 0 where it has no sides that could move. */
+static double BoxShrinkRate(const Box *box, bool planar, int axis)
 {
   return box->boundary[axis] == RELCP_BOUNDARY_NONE || (planar && axis == 2) ? 0 : box->shrink_rate[axis];
 }
@@ -51,6 +59,11 @@ bool BoxShrinks(const Box *box, bool planar)
 double BoxWrappedShift(const Box *box)
 {
   return box->period[0] > 0 ? box->shift - box->period[0] * floor(box->shift / box->period[0]) : 0;
+}
+
+double BoxNearestShift(const Box *box)
+{
+  return box->period[0] > 0 ? remainder(box->shift, box->period[0]) : 0;
 }
 
 /* Both take y before x, since its images are shifted along x. */
@@ -121,6 +134,7 @@ void BoxAccept(Box *box)
     box->bounds[2 * k] -= change, box->bounds[2 * k + 1] += change;
     if (box->period[k] > 0) box->period[k] = box->bounds[2 * k + 1] - box->bounds[2 * k];
   }
+  box->frame = box->fluid = (Deformation){0};
 }
 
 Deformation BoxDeformedSince(const Box *box, const Box *earlier)

@@ -77,7 +77,7 @@ static Solid DrawCandidate(const Flow *flow, const Bodies *bodies, PetscInt64 nu
 {
   const uint64_t key = RandomStream(bodies->seed, RANDOM_INFLOW, number);
   const double  *given = flow->model.orientation;
-  Solid          solid = SolidMake(flow->model.shape, flow->model.size, flow->model.parameters);
+  Solid          solid = SolidMake(flow->model.shape, flow->model.size, flow->model.shape_parameters);
   double         axis[3], spin[4] = {1};
 
   for (size_t k = 0; k < 3; k++)

@@ -42,10 +42,14 @@ static Region Enclose(const Bodies *bodies, const double *about)
 
   for (const Body *body = bodies->body; body < bodies->body + bodies->owned; body++) {
     double x[3];
+    int    image[3];
 
     Copy(body->solid.x, x);
-    for (int k = 0; k < 3 && about; k++)
-      if (bodies->box.period[k] > 0) x[k] -= bodies->box.period[k] * rint((x[k] - about[k]) / bodies->box.period[k]);
+    if (about) {
+      AddScaled(x, -1, about, x);
+      BoxShorten(&bodies->box, x, image);
+      AddScaled(x, 1, about, x);
+    }
     for (int k = 0; k < 3; k++) low[k] = Min(low[k], x[k]), high[k] = Max(high[k], x[k]);
     region.radius = Max(region.radius, SolidOuterRadius(&body->solid));
     region.skin = Max(region.skin, body->skin);
@@ -156,7 +160,7 @@ static PetscErrorCode AnnouncePinned(Bodies *bodies)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Connect(Bodies *bodies)
+PetscErrorCode HaloConnect(Bodies *bodies)
 {
   Halo *halo = &bodies->halo;
 
@@ -208,7 +212,7 @@ PetscErrorCode HaloPin(Bodies *bodies, int count, const Loan wanted[], int indic
   PetscCall(PetscFree(asked));
   PetscCall(PetscFree(borrowers));
   PetscCall(AnnouncePinned(bodies));
-  PetscCall(Connect(bodies));
+  PetscCall(HaloConnect(bodies));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -224,7 +228,7 @@ PetscErrorCode HaloExtend(Bodies *bodies)
 
   PetscCall(FindNewLoans(bodies));
   PetscCall(AnnounceLoans(bodies, old));
-  PetscCall(Connect(bodies));
+  PetscCall(HaloConnect(bodies));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

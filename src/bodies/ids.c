@@ -15,7 +15,7 @@ int IdHome(PetscInt64 id, int ranks)
   return (int)(RandomKey(0, (uint64_t)id) % (uint64_t)ranks);
 }
 
-void SortIds(int count, PlacedId ids[])
+static void SortIds(int count, PlacedId ids[])
 {
   if (count) qsort(ids, (size_t)count, sizeof(PlacedId), ComparePlacedIds);
 }
@@ -45,6 +45,59 @@ const PlacedId *FindId(int count, const PlacedId sorted[], PetscInt64 id)
     else high = middle;
   }
   return low < count && sorted[low].id == id ? &sorted[low] : NULL;
+}
+
+PetscErrorCode DirectoryCreate(DM swarm, Directory *d)
+{
+  const MPI_Comm comm = PetscObjectComm((PetscObject)swarm);
+  Fields         fields;
+  PlacedId      *own;
+  int           *homes;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(comm, &d->rank));
+  PetscCallMPI(MPI_Comm_size(comm, &d->size));
+  PetscCall(FieldsGet(swarm, &fields));
+  const int count = fields.count;
+
+  PetscCall(PetscMalloc2(count + 1, &own, count + 1, &homes));
+  for (int i = 0; i < count; i++) {
+    own[i] = (PlacedId){fields.id[i], (PetscInt64)i * d->size + d->rank};
+    homes[i] = IdHome(own[i].id, d->size);
+  }
+  PetscCall(FieldsRestore(swarm, &fields));
+  PetscCall(Exchange(comm, count, homes, sizeof(PlacedId), own, &d->count, &d->ids, NULL));
+  SortIds(d->count, d->ids);
+  PetscCall(PetscFree2(own, homes));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SendToBodies(DM swarm, size_t size, List *items)
+{
+  Directory d;
+  char     *arrived;
+  int      *destinations, count;
+
+  PetscFunctionBegin;
+  PetscCall(DirectoryCreate(swarm, &d));
+  for (int at_home = 0; at_home < 2; at_home++) {
+    PetscCall(PetscMalloc1(items->count + 1, &destinations));
+    for (int k = 0; k < items->count; k++) {
+      const PetscInt64 id = *(const PetscInt64 *)((const char *)items->items + size * (size_t)k);
+      const PlacedId  *found = at_home ? FindId(d.count, d.ids, id) : NULL;
+
+      destinations[k] = found ? (int)(found->place % d.size) : IdHome(id, d.size);
+    }
+    PetscCall(Exchange(PetscObjectComm((PetscObject)swarm), items->count, destinations, size, items->items, &count,
+                       &arrived, NULL));
+    items->count = 0;
+    for (int k = 0; k < count; k++) ListAppend(items, arrived + size * (size_t)k, size);
+    PetscCall(PetscFree(destinations));
+    PetscCall(PetscFree(arrived));
+  }
+  PetscCall(PetscFree(d.ids));
+  PetscCall(ListCheck(items));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode FindRepeatedId(MPI_Comm comm, int count, const PlacedId ids[], PetscBool *found, PlacedId *first,

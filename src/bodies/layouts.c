@@ -9,7 +9,7 @@ static const double mail_pitch = 1.6, mail_row_pitch = 1.3, mail_lean = RELCP_PI
 static Solid ModelSolid(const Plan *plan)
 {
   const ReLCPBody *model = &plan->recipe.model;
-  Solid            solid = SolidMake(model->shape, model->size, model->parameters);
+  Solid            solid = SolidMake(model->shape, model->size, model->shape_parameters);
 
   if (plan->planar && model->shape != RELCP_TORUS) QuatAlong((double[3]){1, 0, 0}, solid.q);
   SolidPrepare(&solid);
@@ -32,9 +32,8 @@ static double Side(const Plan *plan, int axis)
 static double Width(const Plan *plan, int axis)
 {
   const Solid solid = ModelSolid(plan);
-  double      arm[3];
 
-  return 2 * SolidSupport(&solid, (double[3]){axis == 0, axis == 1, axis == 2}, arm);
+  return SolidExtent(&solid, axis, -1) + SolidExtent(&solid, axis, 1);
 }
 
 /* Adds planes of sites wherever the cells have most room to spare, until there are enough. Returns whether they fit. */
@@ -61,9 +60,8 @@ static PetscErrorCode ChooseRegion(const Bodies *bodies, Plan *plan)
 {
   Recipe    *recipe = &plan->recipe;
   const int  axes = plan->planar ? 2 : 3;
-  const bool boxed = bodies->box.bounds[1] > bodies->box.bounds[0] || bodies->box.bounds[3] > bodies->box.bounds[2] ||
-                     bodies->box.bounds[5] > bodies->box.bounds[4];
-  double region = 1;
+  const bool boxed = BoxIsSet(&bodies->box);
+  double     region = 1;
 
   PetscFunctionBegin;
   PetscCheck(recipe->count >= 0 && recipe->fraction >= 0 && recipe->fraction < 1, bodies->comm, PETSC_ERR_USER_INPUT,
@@ -101,7 +99,7 @@ PetscErrorCode PlanMake(const Bodies *bodies, const Recipe *recipe, Plan *plan)
 
   PetscFunctionBegin;
   *plan = (Plan){.recipe = *recipe, .planar = bodies->planar};
-  PetscCheck(ShapeCheck(model->shape, model->size, model->parameters, why), comm, PETSC_ERR_USER_INPUT,
+  PetscCheck(ShapeCheck(model->shape, model->size, model->shape_parameters, why), comm, PETSC_ERR_USER_INPUT,
              "-relcp_generate_%s: %s", strncmp(why, "shape", 5) ? "size" : "parameters", why);
   if (recipe->layout != LAYOUT_CHAINMAIL) {
     PetscCall(ChooseRegion(bodies, plan));
@@ -171,6 +169,9 @@ ReLCPBody PlanPlace(const Plan *plan, PetscInt seed, PetscInt index)
   }
   const Solid solid = ModelSolid(plan);
 
+  /* A registered shape may reach further one way than the other. */
+  for (int k = 0; k < 3 && !random; k++)
+    body.position[k] += (SolidExtent(&solid, k, -1) - SolidExtent(&solid, k, 1)) / 2;
   memcpy(body.orientation, solid.q, sizeof(solid.q));
   if (random) Orient(plan->planar, key, body.orientation);
   return body;

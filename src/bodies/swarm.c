@@ -13,7 +13,7 @@ static const struct {
     {RELCP_FIELD_PARENT, 1, PETSC_INT64, offsetof(Fields, parent)},
     {RELCP_FIELD_SHAPE, 1, PETSC_INT, offsetof(Fields, shape)},
     {RELCP_FIELD_SIZE, 3, PETSC_REAL, offsetof(Fields, size)},
-    {RELCP_FIELD_PARAMETERS, 2, PETSC_REAL, offsetof(Fields, parameters)},
+    {RELCP_FIELD_SHAPE_PARAMETERS, 2, PETSC_REAL, offsetof(Fields, shape_parameters)},
     {RELCP_FIELD_POSITION, 3, PETSC_REAL, offsetof(Fields, x)},
     {RELCP_FIELD_IMAGE, 3, PETSC_INT, offsetof(Fields, image)},
     {RELCP_FIELD_ORIENTATION, 4, PETSC_REAL, offsetof(Fields, q)},
@@ -76,7 +76,7 @@ void FieldsRead(const Fields *fields, int i, ReLCPBody *body)
   body->fixed = fields->fixed[i] ? PETSC_TRUE : PETSC_FALSE;
   body->material = fields->material[i];
   Copy(fields->size[i], body->size);
-  memcpy(body->parameters, fields->parameters[i], sizeof(body->parameters));
+  memcpy(body->shape_parameters, fields->shape_parameters[i], sizeof(body->shape_parameters));
   Copy(fields->x[i], body->position);
   memcpy(body->orientation, fields->q[i], sizeof(body->orientation));
   Copy(fields->v[i], body->velocity);
@@ -93,7 +93,7 @@ void FieldsWrite(const Fields *fields, int i, const ReLCPBody *body)
   fields->fixed[i] = body->fixed ? 1 : 0;
   fields->material[i] = body->material;
   Copy(body->size, fields->size[i]);
-  memcpy(fields->parameters[i], body->parameters, sizeof(body->parameters));
+  memcpy(fields->shape_parameters[i], body->shape_parameters, sizeof(body->shape_parameters));
   Copy(body->position, fields->x[i]);
   memcpy(fields->q[i], body->orientation, sizeof(body->orientation));
   Copy(body->velocity, fields->v[i]);
@@ -103,7 +103,7 @@ void FieldsWrite(const Fields *fields, int i, const ReLCPBody *body)
 
 void FieldsSolid(const Fields *fields, int i, Solid *solid)
 {
-  *solid = SolidMake((ReLCPShape)fields->shape[i], fields->size[i], fields->parameters[i]);
+  *solid = SolidMake((ReLCPShape)fields->shape[i], fields->size[i], fields->shape_parameters[i]);
   Copy(fields->x[i], solid->x);
   memcpy(solid->q, fields->q[i], sizeof(solid->q));
   SolidPrepare(solid);
@@ -128,7 +128,7 @@ PetscErrorCode UserFieldsDestroy(UserFields *user)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SwarmCreate(MPI_Comm comm, const UserFields *user, DM *swarm)
+PetscErrorCode SwarmCreateWith(MPI_Comm comm, const List *fields, DM *swarm)
 {
   PetscFunctionBegin;
   PetscCall(DMCreate(comm, swarm));
@@ -137,14 +137,37 @@ PetscErrorCode SwarmCreate(MPI_Comm comm, const UserFields *user, DM *swarm)
   PetscCall(DMSwarmSetType(*swarm, DMSWARM_BASIC));
   PetscCall(DMSwarmInitializeFieldRegister(*swarm));
   PetscCall(ReLCPSwarmRegisterFields(*swarm));
-  for (int k = 0; k < user->count; k++)
-    PetscCall(DMSwarmRegisterPetscDatatypeField(*swarm, user->names[k], 1, PETSC_REAL));
+  for (int k = 0; k < fields->count; k++) {
+    const FieldInfo *field = (const FieldInfo *)fields->items + k;
+
+    if (FieldIsReserved(field->name)) continue;
+    if (field->type == PETSC_STRUCT || field->type == PETSC_DATATYPE_UNKNOWN)
+      PetscCall(DMSwarmRegisterUserStructField(*swarm, field->name, (size_t)field->bytes));
+    else PetscCall(DMSwarmRegisterPetscDatatypeField(*swarm, field->name, field->components, field->type));
+  }
   PetscCall(DMSwarmFinalizeFieldRegister(*swarm));
   PetscCall(SwarmResize(*swarm, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* PETSc cannot list a swarm's fields, so this asks for one and catches the error. */
+PetscErrorCode SwarmCreate(MPI_Comm comm, const UserFields *user, DM *swarm)
+{
+  List fields = {0};
+
+  PetscFunctionBegin;
+  for (int k = 0; k < user->count; k++) {
+    FieldInfo field = {.type = PETSC_REAL, .components = 1};
+
+    snprintf(field.name, sizeof(field.name), "%s", user->names[k]);
+    ListAppend(&fields, &field, sizeof(field));
+  }
+  PetscCall(ListCheck(&fields));
+  PetscCall(SwarmCreateWith(comm, &fields, swarm));
+  ListFree(&fields);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* It asks for the field, and catches the error. */
 PetscErrorCode SwarmHasField(DM swarm, const char *name, PetscInt components, PetscDataType type, PetscBool *has)
 {
   PetscInt      found_components;

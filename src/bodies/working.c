@@ -45,7 +45,7 @@ static BodiesChange Compare(const Fields *fields, int i, const Body *body)
 
   if (fields->id[i] != body->id || fields->shape[i] != (PetscInt)solid->shape || fields->fixed[i] != body->fixed ||
       !Equal(fields->size[i], solid->size, 3) || !(fields->mass[i] > 0) ||
-      (SolidIsHull(solid) && !Equal(fields->parameters[i], solid->hull.parameters, 2)))
+      (SolidIsHull(solid) && !Equal(fields->shape_parameters[i], solid->hull.parameters, 2)))
     return BODIES_CHANGED;
   if (Equal(fields->x[i], solid->x, 3) && Equal(q, solid->q, 4)) return BODIES_SAME;
   /* A pose that is not sound goes through the full checks. */

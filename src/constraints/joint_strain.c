@@ -76,7 +76,7 @@ bool JointBind(const Joints *joints, Joint *joint, double time, char why[MESSAGE
     double       arm[3];
 
     AddScaled(side ? given->second_anchor : given->anchor, -1, solid->x, arm);
-    BoxShorten(&bodies->box, arm, image);
+    if (BodyOf(bodies, joint, side) != &ground) BoxShorten(&bodies->box, arm, image);
     if (!joint->joins_caps) IntoBodyFrame(solid, arm, joint->anchor[side]);
     IntoBodyFrame(solid, given->axis, joint->axis[side]);
     joint->lever = Max(joint->lever, 2 * SolidOuterRadius(solid));

@@ -6,23 +6,21 @@ void JointName(const Joints *joints, const Joint *joint, char name[PLACE_SIZE])
 {
   if (joint->file < 0) snprintf(name, PLACE_SIZE, "Joint %lld", (long long)joint->index);
   else
-    snprintf(name, PLACE_SIZE, "%.200s:%lld", ((char *const *)joints->files.items)[joint->file],
+    snprintf(name, PLACE_SIZE, "%s:%lld", ((const JointFile *)joints->files.items)[joint->file].path,
              (long long)joint->line);
 }
 
 PetscErrorCode JointsAdd(Joints *joints, int count, const Joint added[], const char *path)
 {
   PetscInt64 own = count, end, total;
-  char      *copy;
+  JointFile  file = {""};
 
   PetscFunctionBegin;
+  if (path) snprintf(file.path, sizeof(file.path), "%s", path);
   PetscCallMPI(MPI_Scan(&own, &end, 1, MPIU_INT64, MPI_SUM, joints->bodies->comm));
   PetscCallMPI(MPI_Allreduce(&own, &total, 1, MPIU_INT64, MPI_SUM, joints->bodies->comm));
-  if (path && total) {
-    PetscCall(PetscStrallocpy(path, &copy));
-    ListAppend(&joints->files, &copy, sizeof(copy));
-    PetscCall(ListCheck(&joints->files));
-  }
+  if (path && total) ListAppend(&joints->files, &file, sizeof(file));
+  PetscCall(ListCheck(&joints->files));
   for (int k = 0; k < count; k++) {
     Joint joint = added[k];
 
@@ -38,34 +36,8 @@ PetscErrorCode JointsAdd(Joints *joints, int count, const Joint added[], const c
 PetscErrorCode JointsDestroy(Joints *joints)
 {
   PetscFunctionBegin;
-  for (int k = 0; k < joints->files.count; k++) PetscCall(PetscFree(((char **)joints->files.items)[k]));
   ListFree(&joints->files);
   ListFree(&joints->list);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* The ids that are at home here. Each place is a point times the number of ranks, plus a rank. */
-typedef struct {
-  PlacedId *ids;
-  int       count, rank, size;
-} Directory;
-
-static PetscErrorCode DirectoryCreate(const Bodies *bodies, Directory *d)
-{
-  PlacedId *own;
-  int      *homes;
-
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_rank(bodies->comm, &d->rank));
-  PetscCallMPI(MPI_Comm_size(bodies->comm, &d->size));
-  PetscCall(PetscMalloc2(bodies->owned + 1, &own, bodies->owned + 1, &homes));
-  for (int i = 0; i < bodies->owned; i++) {
-    own[i] = (PlacedId){bodies->body[i].id, (PetscInt64)i * d->size + d->rank};
-    homes[i] = IdHome(own[i].id, d->size);
-  }
-  PetscCall(Exchange(bodies->comm, bodies->owned, homes, sizeof(PlacedId), own, &d->count, &d->ids, NULL));
-  SortIds(d->count, d->ids);
-  PetscCall(PetscFree2(own, homes));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -198,7 +170,7 @@ PetscErrorCode JointsFollowBodies(Joints *joints, double time)
 
   PetscFunctionBegin;
   if (!joints->added) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(DirectoryCreate(joints->bodies, &directory));
+  PetscCall(DirectoryCreate(joints->bodies->swarm, &directory));
   for (int stop = 0; stop <= TO_FIRST_BODY; stop++) PetscCall(Travel(joints, &directory, stop));
   PetscCall(PetscFree(directory.ids));
   if (joints->list.count) qsort(joints->list.items, (size_t)joints->list.count, sizeof(Joint), CompareJoints);

@@ -1,18 +1,6 @@
 /* The forces that pairs carry from one neighbour list to the next, by the ids of their bodies. */
 #include <relcp/private/contacts.h>
 
-/* Without friction it ends before the traction. */
-typedef struct {
-  PairKey  key;
-  double   force[SLOTS];
-  Traction traction;
-} Memory;
-
-static size_t MemorySize(const Pairs *pairs)
-{
-  return pairs->with_tractions ? sizeof(Memory) : offsetof(Memory, traction);
-}
-
 PairKey PairKeyOf(const Bodies *bodies, const Pair *pair)
 {
   return (PairKey){{bodies->body[pair->i].id, pair->j >= 0 ? bodies->body[pair->j].id : 0},
@@ -66,20 +54,29 @@ const void *PairKeysFind(const List *keyed, size_t size, const List *index, cons
   return NULL;
 }
 
+PetscErrorCode PairsListMemories(const Pairs *pairs, const Bodies *bodies, List *memories)
+{
+  const Pair *all = pairs->list.items;
+
+  PetscFunctionBegin;
+  for (int p = 0; p < pairs->list.count; p++) {
+    if (all[p].force[0] + all[p].force[1] + all[p].force[2] + all[p].force[3] == 0) continue;
+    Memory memory = {.key = PairKeyOf(bodies, &all[p])};
+
+    memcpy(memory.force, all[p].force, sizeof(memory.force));
+    if (all[p].traction >= 0) memory.traction = ((const Traction *)pairs->tractions.items)[all[p].traction];
+    ListAppend(memories, &memory, MemorySize(pairs));
+  }
+  PetscCall(ListCheck(memories));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode PairsRemember(Pairs *pairs, const Bodies *bodies)
 {
   PetscFunctionBegin;
   if (!pairs->list.count) PetscFunctionReturn(PETSC_SUCCESS);
   ListFree(&pairs->memories);
-  for (const Pair *pair = pairs->list.items; pair < (const Pair *)pairs->list.items + pairs->list.count; pair++) {
-    if (pair->force[0] + pair->force[1] + pair->force[2] + pair->force[3] == 0) continue;
-    Memory memory = {.key = PairKeyOf(bodies, pair)};
-
-    memcpy(memory.force, pair->force, sizeof(memory.force));
-    if (pair->traction >= 0) memory.traction = ((const Traction *)pairs->tractions.items)[pair->traction];
-    ListAppend(&pairs->memories, &memory, MemorySize(pairs));
-  }
-  PetscCall(ListCheck(&pairs->memories));
+  PetscCall(PairsListMemories(pairs, bodies, &pairs->memories));
   pairs->memory_index.count = 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -279,6 +279,28 @@ static void LengthChunk(Chunk chunk, void *context)
   }
 }
 
+static void ExportChunk(Chunk chunk, void *context)
+{
+  const Packed *packed = context;
+
+  PacksExport(&packed->packs[chunk.index], packed->turn);
+}
+
+PetscErrorCode PackedCombine(Packed *packed)
+{
+  PetscFunctionBegin;
+  for (int from = RELAY_GHOSTS; from <= RELAY_OWNERS; from++) {
+    const RelayEnd *out = &packed->relay.ends[from], *in = &packed->relay.ends[!from];
+
+    PacksCopyOut(out->count, packed->relayed[from], packed->turn, packed->width, (float *)out->buffer);
+    PetscCall(RelayPass(&packed->relay, from));
+    PacksCopyIn(in->count, packed->relayed[!from], packed->turn, packed->width, from == RELAY_GHOSTS,
+                (const float *)in->buffer);
+  }
+  if (packed->relay.ends[0].count + packed->relay.ends[1].count > 0) ForChunks(0, packed->chunks, ExportChunk, packed);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The largest eigenvalue of a sum is at most the sum of those of its parts. They travel in the motions. */
 static PetscErrorCode ShareStiffness(Packing *d)
 {

@@ -1,12 +1,6 @@
 /* What an application's source may do to the rows. */
 #include <relcp/private/rows.h>
 
-typedef struct {
-  PetscInt64 key[5]; /* the block's, then the row's place in the block */
-  int        row;
-  double     force;
-} KeyedRow;
-
 static int CompareKeyedRows(const void *left, const void *right)
 {
   const KeyedRow *a = left, *b = right;

@@ -16,6 +16,20 @@ static PetscErrorCode MatMult_Coupled(Mat W, Vec force, Vec motion)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode MatMult_Held(Mat held, Vec motion, Vec force)
+{
+  const Coupling *coupling;
+
+  PetscFunctionBegin;
+  PetscCall(MatShellGetContext(held, &coupling));
+  PetscCall(VecPointwiseMult(coupling->masked, coupling->free, motion));
+  PetscCall(MatMult(coupling->matrix, coupling->masked, force));
+  PetscCall(VecPointwiseMult(force, coupling->free, force));
+  PetscCall(VecAYPX(coupling->masked, -1, motion));
+  PetscCall(VecAXPY(force, 1, coupling->masked));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatGetDiagonal_Coupled(Mat W, Vec diagonal)
 {
   Mat local;
@@ -54,20 +68,31 @@ static PetscErrorCode CreateShell(Coupling *coupling, const Bodies *bodies, Mat 
   PetscCall(MatSetOption(coupling->W, MAT_SYMMETRIC, PETSC_TRUE));
   PetscCall(PetscObjectCompose((PetscObject)coupling->W, MOBILITY_BLOCKS, (PetscObject)local));
   PetscCall(MatCreateVecs(coupling->W, &coupling->free, &coupling->work));
+  if (!coupling->resists) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatCreateShell(bodies->comm, size, size, PETSC_DETERMINE, PETSC_DETERMINE, coupling, &coupling->held));
+  PetscCall(MatShellSetOperation(coupling->held, MATOP_MULT, (MatOperationFn)MatMult_Held));
+  PetscCall(VecDuplicate(coupling->work, &coupling->masked));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PrepareSolver(const Coupling *coupling, bool has_diagonal)
+/* A fixed body has to stay at rest within the solve, or it would exert no drag. The whole resistance is then only a
+ * preconditioner. */
+static PetscErrorCode PrepareSolver(const Coupling *coupling, bool has_diagonal, bool first)
 {
-  PCType type;
-  PC     pc;
+  PCType    type;
+  PC        pc;
+  PetscBool direct;
+  double    least_freedom;
 
   PetscFunctionBegin;
   PetscCall(KSPGetPC(coupling->ksp, &pc));
   PetscCall(PCGetType(pc, &type));
   if (!type) PetscCall(PCSetType(pc, has_diagonal ? PCJACOBI : PCNONE));
-  PetscCall(KSPSetOperators(coupling->ksp, coupling->matrix, coupling->matrix));
-  if (!coupling->W) PetscCall(KSPSetFromOptions(coupling->ksp));
+  PetscCall(VecMin(coupling->free, NULL, &least_freedom));
+  PetscCall(KSPSetOperators(coupling->ksp, least_freedom == 0 ? coupling->held : coupling->matrix, coupling->matrix));
+  if (first) PetscCall(KSPSetFromOptions(coupling->ksp));
+  PetscCall(PetscObjectTypeCompare((PetscObject)coupling->ksp, KSPPREONLY, &direct));
+  if (direct && least_freedom == 0) PetscCall(KSPSetType(coupling->ksp, KSPCG));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -139,21 +164,22 @@ static PetscErrorCode FitPart(const Coupling *coupling, const Bodies *bodies, in
 
 PetscErrorCode CouplingUpdate(Coupling *coupling, const Bodies *bodies, double dt, Mat local, Mobility blocks[])
 {
-  PetscBool has_diagonal;
+  const bool first = !coupling->W;
+  PetscBool  has_diagonal;
 
   PetscFunctionBegin;
   PetscCall(CheckSizes(coupling, bodies));
   PetscCall(MatHasOperation(coupling->matrix, MATOP_GET_DIAGONAL, &has_diagonal));
   PetscCall(PetscObjectStateIncrease((PetscObject)coupling->matrix));
-  if (coupling->resists) PetscCall(PrepareSolver(coupling, has_diagonal));
-  if (!coupling->W) PetscCall(CreateShell(coupling, bodies, local));
+  if (first) PetscCall(CreateShell(coupling, bodies, local));
   PetscCall(PetscObjectStateIncrease((PetscObject)coupling->W));
   coupling->dt = dt;
   PetscCall(MarkFreeMotions(coupling, bodies));
+  if (coupling->resists) PetscCall(PrepareSolver(coupling, has_diagonal, first));
   if (has_diagonal) PetscCall(BlocksFromDiagonal(coupling, bodies, blocks));
   for (int i = 0; i < bodies->owned && !has_diagonal; i++)
     blocks[i] = MobilityOfLength(&bodies->body[i].solid, !bodies->body[i].fixed, bodies->planar);
-  for (int first = 0; first < MOTION && !has_diagonal; first += 3) PetscCall(FitPart(coupling, bodies, first, blocks));
+  for (int part = 0; part < MOTION && !has_diagonal; part += 3) PetscCall(FitPart(coupling, bodies, part, blocks));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -165,5 +191,7 @@ PetscErrorCode CouplingReset(Coupling *coupling)
   PetscCall(MatDestroy(&coupling->W));
   PetscCall(VecDestroy(&coupling->free));
   PetscCall(VecDestroy(&coupling->work));
+  PetscCall(MatDestroy(&coupling->held));
+  PetscCall(VecDestroy(&coupling->masked));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

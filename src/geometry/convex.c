@@ -62,7 +62,7 @@ static bool Reduce(Search *s, const double d[3], bool with_last, Foot *nearest)
     for (int k = 0; k < 3; k++) w[v][k] = d[k] + (s->vertices[v].on[1][k] - s->vertices[v].on[0][k]);
   for (int subset = with_last ? 1 << (s->count - 1) : 1; subset < (int)Min(1 << s->count, 15); subset++) {
     Foot   foot = {0};
-    int    chosen[MOST_VERTICES], count = 0;
+    int    chosen[MOST_VERTICES] = {0}, count = 0;
     double ahead = 0;
 
     for (int v = 0; v < s->count; v++)
@@ -141,10 +141,12 @@ static void Ascend(Search *s)
 static void TryStart(Search *s, double n[3], Touch *best)
 {
   if (!(Normalize(n) > 1e-6) || best->gap > 0) return;
-  if (Dot(n, s->d) < 0) Scale(-1, n, n);
-  Start(s, n);
-  Ascend(s);
-  if (s->best.gap > best->gap + 10 * s->noise) *best = s->best;
+  for (int side = 0; side < 2; side++, Scale(-1, n, n)) {
+    if (Dot(n, s->d) < 0) continue;
+    Start(s, n);
+    Ascend(s);
+    if (s->best.gap > best->gap + 10 * s->noise) *best = s->best;
+  }
 }
 
 /* The plain iteration shows whether the cores are apart after all. If not, there may be several ways out. */

@@ -51,6 +51,28 @@ void ShapesList(const char *names[MOST_SHAPES + 2])
   *names = NULL;
 }
 
+void ShapesRegistered(char names[MOST_SHAPES * SHAPE_NAME_SIZE])
+{
+  *names = '\0';
+  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; ShapeKindOf(shape); shape++)
+    names += snprintf(names, SHAPE_NAME_SIZE + 1, "%s%s", shape > RELCP_FIRST_REGISTERED_SHAPE ? "," : "",
+                      kinds[shape].name);
+}
+
+bool ShapeRenumber(const char *names, ReLCPShape *shape, char why[WHY_SIZE])
+{
+  char name[SHAPE_NAME_SIZE];
+
+  if (*shape < RELCP_FIRST_REGISTERED_SHAPE) return true;
+  for (unsigned k = RELCP_FIRST_REGISTERED_SHAPE; k < (unsigned)*shape && *names; k++)
+    names += strcspn(names, ","), names += *names == ',';
+  snprintf(name, sizeof(name), "%.*s", (int)strcspn(names, ","), names);
+  if (ShapeFind(name) >= 0) *shape = (ReLCPShape)ShapeFind(name);
+  else
+    snprintf(why, WHY_SIZE, "shape: '%s' is the shape of an application, and this program has not registered it", name);
+  return ShapeFind(name) >= 0;
+}
+
 int ShapeFindBadSize(ReLCPShape shape, const double size[3], const char **why)
 {
   for (int k = 0; k < 3 && kinds[shape].size_names[k]; k++) {

@@ -212,3 +212,11 @@ double SolidTurnedSince(const Solid *solid, const double q[4])
   /* The angle is 4 asin(chord / 2), which is below 2.23 chord up to a half turn. */
   return Lever(solid) * Min(2, 2.23 * sqrt(chord));
 }
+
+double SolidExtent(const Solid *solid, int axis, double side)
+{
+  double n[3] = {0}, arm[3];
+
+  n[axis] = side;
+  return SolidSupport(solid, n, arm);
+}

@@ -29,7 +29,7 @@ static Touch Climb(const Encounter *encounter, const double start[3])
 
 static void MeetFromInside(Encounter *encounter)
 {
-  static const double tilts[][2] = {{1, 1}, {-1, -1}, {1, -1}, {-1, 1}};
+  static const double tilts[][2] = {{1, 1}, {-1, -1}, {1, -1}, {-1, 1}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}};
   double              axes[3][3], n[3];
   int                 facing = 0;
 
@@ -47,11 +47,11 @@ static void MeetFromInside(Encounter *encounter)
 
     EncounterKeepMinimum(encounter, &touch);
   }
-  /* A nearly flat face would rock on one point, so it also gets points towards its corners. */
+  /* A nearly flat face would rock on one point, so it also gets points towards its corners, or else its edges. */
   for (int k = 1; k < 3; k++)
     if (fabs(Dot(axes[k], encounter->touches->normal)) > fabs(Dot(axes[facing], encounter->touches->normal)))
       facing = k;
-  for (int t = 0; t < 4; t++) {
+  for (int t = 0; t < 8; t++) {
     Copy(encounter->touches->normal, n);
     for (int k = 0; k < 2; k++) AddScaled(n, 0.02 * tilts[t][k], axes[(facing + 1 + k) % 3], n);
     Normalize(n);

@@ -43,12 +43,11 @@ static bool ReadLink(Reader *reader, int count, char *const words[WORDS])
 static bool AlensNext(Reader *reader, Record *record)
 {
   while (ReaderNextLine(reader)) {
-    char *words[WORDS + 1] = {0}, *rest;
-    int   count = 0;
+    char     *words[MAX_COLUMNS];
+    const int count = ReaderWords(reader, words);
 
-    for (char *word = strtok_r(reader->text, " \t", &rest); word && count <= WORDS; word = strtok_r(NULL, " \t", &rest))
-      words[count++] = word;
-    if (!count || words[KIND][0] == '#') continue;
+    if (count < 0) return false;
+    if (count == 0) continue;
     if (!strcmp(words[KIND], "L")) {
       if (!ReadLink(reader, count, words)) return false;
       continue;
@@ -60,7 +59,7 @@ static bool AlensNext(Reader *reader, Record *record)
                         words[KIND]);
     record->user[0] = -1;
     return ReadRod(reader, words, &record->body) &&
-           (!words[GROUP] || ReaderReal(reader, "group", words[GROUP], &record->user[0]));
+           (count == GROUP || ReaderReal(reader, "group", words[GROUP], &record->user[0]));
   }
   return false;
 }

@@ -9,7 +9,7 @@ double *ColumnMember(ReLCPBody *body, int column)
 {
   const ShapeKind *kind = ShapeKindOf(body->shape);
 
-  if (column >= COLUMN_PARAMETERS) return &body->parameters[column - COLUMN_PARAMETERS];
+  if (column >= COLUMN_PARAMETERS) return &body->shape_parameters[column - COLUMN_PARAMETERS];
   if (column < COLUMN_POSITION || column > COLUMN_MASS) return NULL;
   if (column < COLUMN_ORIENTATION) return &body->position[column - COLUMN_POSITION];
   if (column < COLUMN_RADIUS) return &body->orientation[column - COLUMN_ORIENTATION];

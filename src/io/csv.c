@@ -1,4 +1,4 @@
-/* Reads the body table. Roles from KNOWN_COLUMNS on are its extra columns. */
+/* Reads and writes the body table. Roles from KNOWN_COLUMNS on are its extra columns. */
 #include <relcp/private/reader.h>
 #include <strings.h>
 
@@ -38,7 +38,7 @@ static bool CheckSizes(Reader *reader, const char *const text[KNOWN_COLUMNS], Re
                         ShapeKindOf(body->shape)->name);
     return ReaderFail(reader, "%s: %.60s %s", column_names[c], text[c], why);
   }
-  return ShapeCheck(body->shape, body->size, body->parameters, fault) || ReaderFail(reader, "%s", fault);
+  return ShapeCheck(body->shape, body->size, body->shape_parameters, fault) || ReaderFail(reader, "%s", fault);
 }
 
 static bool ReadBody(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLCPBody *body)
@@ -61,19 +61,6 @@ static bool ReadBody(Reader *reader, const char *const text[KNOWN_COLUMNS], ReLC
          ReaderMaterial(reader, text[COLUMN_MATERIAL], &body->material);
 }
 
-/* An extra column may hold anything that a real field can, NaN included, as long as nothing of it is lost. */
-static bool ReadUserValue(Reader *reader, const char *column, const char *text, double *value)
-{
-  char *end;
-
-  *value = strtod(text, &end);
-  if (*end)
-    return ReaderFail(reader, "%s: '%.60s' is not a number, and only the shape column may hold words", column, text);
-  if (!(fabs(*value) >= 0x1p53) || text[strspn(text, "+-0123456789")]) return true;
-  return (fabs(*value) < 0x1p63 && (long long)*value == strtoll(text, NULL, 10)) ||
-         ReaderFail(reader, "%s: %.60s has more digits than a real field can keep", column, text);
-}
-
 static bool CsvNext(Reader *reader, Record *record)
 {
   const char *text[KNOWN_COLUMNS] = {0};
@@ -86,8 +73,8 @@ static bool CsvNext(Reader *reader, Record *record)
 
     if (role == UNNAMED) continue;
     if (role < KNOWN_COLUMNS) text[role] = *cells[c] ? cells[c] : NULL;
-    else if (!ReadUserValue(reader, reader->user_names[role - KNOWN_COLUMNS], cells[c],
-                            &record->user[role - KNOWN_COLUMNS]))
+    else if (!ReaderUserValue(reader, reader->user_names[role - KNOWN_COLUMNS], cells[c],
+                              &record->user[role - KNOWN_COLUMNS]))
       return false;
   }
   return ReadBody(reader, text, &record->body) &&
@@ -96,34 +83,58 @@ static bool CsvNext(Reader *reader, Record *record)
 
 static bool AssignRole(Reader *reader, char *const names[], int c)
 {
-  const char *name = names[c];
-
   if (!CellsAssignRole(reader, names, c, KNOWN_COLUMNS, column_names)) return false;
-  if (!*name || reader->column_role[c] != UNNAMED) return true;
-  if (strlen(name) >= MAX_NAME)
-    return ReaderFail(reader, "%.60s...: the name is longer than %d characters", name, MAX_NAME - 1);
-  if (!strncmp(name, "ReLCP_", 6) || !strncmp(name, "DMSwarm", 7))
-    return ReaderFail(reader, "%s: the name is reserved", name);
-  snprintf(reader->user_names[reader->user_count], MAX_NAME, "%s", name);
-  reader->column_role[c] = KNOWN_COLUMNS + reader->user_count++;
-  return true;
+  if (!*names[c] || reader->column_role[c] != UNNAMED) return true;
+  reader->column_role[c] = KNOWN_COLUMNS + ReaderAddUserField(reader, names[c]);
+  return !reader->error[0];
 }
 
 bool CsvOpen(Reader *reader)
 {
-  char *names[MAX_COLUMNS], start[MAX_NAME];
-  bool  sized = false;
+  const Heading heading = {KNOWN_COLUMNS, COLUMN_RADIUS, COLUMN_VELOCITY, column_names,
+                           "a size (radius, or a, b and c)"};
+  char         *names[MAX_COLUMNS];
 
   reader->next = CsvNext;
-  if (!CellsHeader(reader, names, start)) return false;
-  for (int c = 0; c < reader->column_count; c++)
-    for (int role = COLUMN_RADIUS; role < COLUMN_VELOCITY; role++)
-      sized = sized || !strcasecmp(names[c], column_names[role]);
-  if (!sized)
-    return ReaderFail(
-        reader, "'%s' is not a header that names a size (radius, or a, b and c); a title line has to start with #",
-        start);
+  if (!CellsHeader(reader, &heading, names)) return false;
   for (int c = 0; c < reader->column_count; c++)
     if (!AssignRole(reader, names, c)) return false;
   return true;
 }
+
+static void WriteHeader(FILE *file, const Sheet *sheet)
+{
+  const UserFields *user = &sheet->bodies->user;
+
+  for (int c = 0; c < (sheet->with_parameters ? KNOWN_COLUMNS : COLUMN_PARAMETERS); c++)
+    fprintf(file, "%s%s", c ? "," : "", column_names[c]);
+  for (int k = 0; k < user->count; k++) {
+    const char *quote = strpbrk(user->names[k], ",\"") ? "\"" : "";
+
+    fprintf(file, ",%s", quote);
+    for (const char *c = user->names[k]; *c; c++) fprintf(file, *c == '"' ? "\"%c" : "%c", *c);
+    fputs(quote, file);
+  }
+  fputc('\n', file);
+}
+
+static int WriteRow(char *text, Record *record, const Sheet *sheet)
+{
+  ReLCPBody *body = &record->body;
+  int        used = snprintf(text, (size_t)2 * LONGEST_CELL, "%lld,%s", (long long)body->id,
+                      ShapeKindOf(body->shape) ? ShapeKindOf(body->shape)->name : "?");
+
+  for (int c = COLUMN_POSITION; c <= COLUMN_MASS; c++) {
+    const double *member = ColumnMember(body, c);
+
+    /* A body that has not been through a set-up has no mass yet. */
+    if (c == COLUMN_MASS && body->mass == 0) text[used++] = ',';
+    else used += FormatReals(text + used, ',', 1, member ? member : &(double){0});
+  }
+  used += snprintf(text + used, (size_t)3 * LONGEST_CELL, ",%d,%lld,%lld", body->fixed ? 1 : 0,
+                   (long long)record->parent, (long long)body->material);
+  if (sheet->with_parameters) used += FormatReals(text + used, ',', 2, body->shape_parameters);
+  return used + FormatReals(text + used, ',', sheet->bodies->user.count, record->user);
+}
+
+const TextFormat csv_format = {WriteHeader, WriteRow};

@@ -2,6 +2,8 @@
  */
 #include <relcp/private/groups.h>
 
+const char *const group_names[GROUPS] = {"Contacts", "Walls", "Joints"};
+
 typedef struct {
   const char *name;
   hid_t       type;
@@ -10,14 +12,14 @@ typedef struct {
 } Member;
 
 typedef struct {
-  const char   *name;
+  GroupKind     kind;
   const Member *members; /* ends with {0} */
   size_t        size;
   hsize_t       chunk_rows;
 } Layout;
 
 /* Frees the items. A group that starts late gets empty frames up to this one. */
-static PetscErrorCode AppendGroup(H5File *file, Group *group, int64_t frame, Layout layout, List *items)
+static PetscErrorCode AppendGroup(H5File *file, Frames *written, Layout layout, List *items)
 {
   char  path[64], *column;
   Share share;
@@ -33,18 +35,19 @@ static PetscErrorCode AppendGroup(H5File *file, Group *group, int64_t frame, Lay
 
     for (size_t k = 0; k < (size_t)items->count; k++)
       memcpy(column + k * size, (char *)items->items + k * layout.size + member->offset, size);
-    snprintf(path, sizeof(path), "/ReLCP/%s/%s", layout.name, member->name);
+    snprintf(path, sizeof(path), "/ReLCP/%s/%s", group_names[layout.kind], member->name);
     H5FileAppend(file, path, member->type, member->width, layout.chunk_rows, share, column);
   }
-  for (; group->frames <= frame; group->frames++) {
-    const int64_t values[2] = {group->rows, group->frames == frame ? (int64_t)share.total : 0};
+  for (; written->group_frames[layout.kind] <= written->frames; written->group_frames[layout.kind]++) {
+    const int64_t values[2] = {written->group_rows[layout.kind],
+                               written->group_frames[layout.kind] == written->frames ? (int64_t)share.total : 0};
 
     for (int k = 0; k < 2; k++) {
-      snprintf(path, sizeof(path), "/ReLCP/%s/%s", layout.name, k ? "Counts" : "Offsets");
+      snprintf(path, sizeof(path), "/ReLCP/%s/%s", group_names[layout.kind], k ? "Counts" : "Offsets");
       H5FileAppend(file, path, H5T_NATIVE_INT64, 0, FRAME_CHUNK, (Share){0, rank == 0, 1}, &values[k]);
     }
   }
-  group->rows += (int64_t)share.total;
+  written->group_rows[layout.kind] += (int64_t)share.total;
   PetscCall(PetscFree(column));
   ListFree(items);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -55,7 +58,7 @@ static hid_t IntType(void)
   return sizeof(PetscInt) == 8 ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
 }
 
-static PetscErrorCode AppendContacts(Groups *groups, H5File *file, int64_t frame, const Snapshot *snapshot)
+static PetscErrorCode AppendContacts(const Groups *groups, H5File *file, const Snapshot *snapshot)
 {
   const Member members[] = {{"id", H5T_NATIVE_INT64, 2, offsetof(ReLCPContact, id)},
                             {"wall", IntType(), 0, offsetof(ReLCPContact, wall)},
@@ -72,8 +75,8 @@ static PetscErrorCode AppendContacts(Groups *groups, H5File *file, int64_t frame
     ContactsDescribe(snapshot->contacts, snapshot->rows, k, &contact);
     if (contact.force != 0) ListAppend(&items, &contact, sizeof(contact));
   }
-  return AppendGroup(file, &groups->contacts, frame,
-                     (Layout){"Contacts", members, sizeof(ReLCPContact), groups->chunk_rows}, &items);
+  return AppendGroup(file, groups->written, (Layout){GROUP_CONTACTS, members, sizeof(ReLCPContact), groups->chunk_rows},
+                     &items);
 }
 
 typedef struct {
@@ -83,7 +86,7 @@ typedef struct {
 } WallRow;
 
 /* The box's own sides are stored only if they have a motion. */
-static PetscErrorCode AppendWalls(Groups *groups, H5File *file, int64_t frame, const Bodies *bodies)
+static PetscErrorCode AppendWalls(const Groups *groups, H5File *file, const Bodies *bodies)
 {
   const Member members[] = {{"index", H5T_NATIVE_INT, 0, offsetof(WallRow, index)},
                             {"shape", H5T_NATIVE_INT, 0, offsetof(WallRow, shape)},
@@ -96,7 +99,7 @@ static PetscErrorCode AppendWalls(Groups *groups, H5File *file, int64_t frame, c
                             {"torque", H5T_NATIVE_DOUBLE, 3, offsetof(WallRow, load[3])},
                             {0}};
   List         items = {0};
-  bool         any = groups->walls.frames > 0;
+  bool         any = groups->written->group_frames[GROUP_WALLS] > 0;
   int          rank;
 
   PetscFunctionBegin;
@@ -111,8 +114,7 @@ static PetscErrorCode AppendWalls(Groups *groups, H5File *file, int64_t frame, c
     any = true;
   }
   if (any)
-    PetscCall(
-        AppendGroup(file, &groups->walls, frame, (Layout){"Walls", members, sizeof(WallRow), FRAME_CHUNK}, &items));
+    PetscCall(AppendGroup(file, groups->written, (Layout){GROUP_WALLS, members, sizeof(WallRow), FRAME_CHUNK}, &items));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -122,7 +124,7 @@ typedef struct {
   double     points[6], force[3], torque[3];
 } JointRow;
 
-static PetscErrorCode AppendJoints(Groups *groups, H5File *file, int64_t frame, const Joints *joints)
+static PetscErrorCode AppendJoints(const Groups *groups, H5File *file, const Joints *joints)
 {
   const Member members[] = {{"index", H5T_NATIVE_INT64, 0, offsetof(JointRow, index)},
                             {"id", H5T_NATIVE_INT64, 2, offsetof(JointRow, id)},
@@ -148,14 +150,14 @@ static PetscErrorCode AppendJoints(Groups *groups, H5File *file, int64_t frame, 
     Copy(joint->torque, row.torque);
     ListAppend(&items, &row, sizeof(row));
   }
-  return AppendGroup(file, &groups->joints, frame, (Layout){"Joints", members, sizeof(JointRow), FRAME_CHUNK}, &items);
+  return AppendGroup(file, groups->written, (Layout){GROUP_JOINTS, members, sizeof(JointRow), FRAME_CHUNK}, &items);
 }
 
-PetscErrorCode GroupsAppend(Groups *groups, H5File *file, int64_t frame, const Snapshot *snapshot)
+PetscErrorCode GroupsAppend(const Groups *groups, H5File *file, const Snapshot *snapshot)
 {
   PetscFunctionBegin;
-  if (groups->with_contacts) PetscCall(AppendContacts(groups, file, frame, snapshot));
-  PetscCall(AppendWalls(groups, file, frame, snapshot->bodies));
-  if (snapshot->joints->added) PetscCall(AppendJoints(groups, file, frame, snapshot->joints));
+  if (groups->with_contacts) PetscCall(AppendContacts(groups, file, snapshot));
+  PetscCall(AppendWalls(groups, file, snapshot->bodies));
+  if (snapshot->joints->added) PetscCall(AppendJoints(groups, file, snapshot->joints));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -20,6 +20,8 @@ static PetscErrorCode ShareHeader(Load *load)
   PetscFunctionBegin;
   if (load->rank == 0) ReaderOpen(reader, load->path);
   PetscCall(MessageRaise(comm, PETSC_ERR_USER_INPUT, reader->error));
+  PetscCallMPI(MPI_Bcast(&reader->box, sizeof(reader->box), MPI_BYTE, 0, comm));
+  PetscCallMPI(MPI_Bcast(&reader->in_parts, sizeof(reader->in_parts), MPI_BYTE, 0, comm));
   PetscCallMPI(MPI_Bcast(&reader->user_count, 1, MPI_INT, 0, comm));
   PetscCallMPI(MPI_Bcast(reader->user_names, reader->user_count * MAX_NAME, MPI_CHAR, 0, comm));
   for (int k = 0; k < reader->user_count && load->bodies->swarm; k++) {
@@ -40,7 +42,7 @@ static int ReadBatch(Reader *reader, void *batch)
   for (; count < BATCH; count++, reader->bodies++) {
     Record *record = RecordAt(batch, reader->user_count, count);
 
-    record->parent = -1;
+    *record = (Record){.parent = -1};
     if (!reader->next(reader, record)) break;
     record->line = reader->line;
   }
@@ -70,6 +72,28 @@ static PetscErrorCode Deal(Load *load)
   PetscCall(PetscFree(batch));
   PetscCall(ListCheck(&load->records));
   PetscCall(MessageRaise(comm, PETSC_ERR_USER_INPUT, reader->error));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* All parts of a body meet on the rank that looks after its id. */
+static PetscErrorCode JoinParts(Load *load)
+{
+  List *records = &load->records;
+  void *parts;
+  int  *homes, count;
+
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc1(records->count + 1, &homes));
+  for (int k = 0; k < records->count; k++) homes[k] = IdHome(RecordAt(records->items, 0, k)->body.id, load->size);
+  PetscCall(Exchange(load->bodies->comm, records->count, homes, sizeof(Record), records->items, &count, &parts, NULL));
+  PetscCall(PetscFree(homes));
+  ListFree(records);
+  load->reader->path = load->path;
+  LammpsDataMerge(load->reader, &count, parts);
+  for (int k = 0; k < count; k++) ListAppend(records, RecordAt(parts, 0, k), sizeof(Record));
+  PetscCall(PetscFree(parts));
+  PetscCall(ListCheck(records));
+  PetscCall(MessageRaise(load->bodies->comm, PETSC_ERR_USER_INPUT, load->reader->error));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -109,8 +133,10 @@ static PetscErrorCode Store(const Load *load)
 
     FieldsWrite(&fields, first + i, &record->body);
     fields.parent[first + i] = record->parent;
+    for (int k = 0; k < 3; k++) fields.image[first + i][k] = record->image[k];
   }
   PetscCall(FieldsRestore(bodies->swarm, &fields));
+  PetscCall(PetscPrintf(bodies->comm, "%s", reader->notes));
   for (int k = 0; k < reader->user_count; k++) {
     double *values;
 
@@ -124,7 +150,7 @@ static PetscErrorCode Store(const Load *load)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode TableLoad(Bodies *bodies, Joints *joints, const char *path)
+PetscErrorCode TableLoad(Bodies *bodies, Joints *joints, const char *path, const ReadSettings *settings, FileBox *box)
 {
   Load load = {.bodies = bodies, .path = path};
 
@@ -132,14 +158,17 @@ PetscErrorCode TableLoad(Bodies *bodies, Joints *joints, const char *path)
   PetscCallMPI(MPI_Comm_rank(bodies->comm, &load.rank));
   PetscCallMPI(MPI_Comm_size(bodies->comm, &load.size));
   PetscCall(PetscNew(&load.reader));
+  load.reader->settings = *settings;
   /* A refused file leaves the swarm as it was, and nothing open. */
   PetscErrorCode refusal = ShareHeader(&load);
 
   if (!refusal) refusal = Deal(&load);
+  if (!refusal && load.reader->in_parts) refusal = JoinParts(&load);
   if (!refusal) refusal = CheckIds(&load);
   if (!refusal) refusal = Store(&load);
   if (!refusal) refusal = ListCheck(&load.reader->joints);
   if (!refusal) refusal = JointsAdd(joints, load.reader->joints.count, load.reader->joints.items, path);
+  *box = load.reader->box;
   ListFree(&load.reader->joints);
   ReaderClose(load.reader);
   ListFree(&load.records);

@@ -1,15 +1,37 @@
-/* Writes the body table. The ranks sort it among themselves, and rank 0 writes their text piece by piece. */
+/* Writes the bodies as text. The ranks sort them among themselves, and rank 0 writes their text piece by piece. */
 #include <errno.h>
-#include <relcp/private/tables.h>
+#include <relcp/private/reader.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { PIECE = 1 << 20 };
 
+const TextFormat *TextFormatOf(const char *path)
+{
+  if (HasExtension(path, ".xyz") || HasExtension(path, ".extxyz")) return &xyz_format;
+  return HasExtension(path, ".dump") || HasExtension(path, ".lammpstrj") ? &dump_format : &csv_format;
+}
+
+bool IsHdf5Path(const char *path)
+{
+  return HasExtension(path, ".vtkhdf") || HasExtension(path, ".h5");
+}
+
+int FormatReals(char *text, char separator, int count, const double values[])
+{
+  int used = 0;
+
+  for (int k = 0; k < count; k++) used += snprintf(text + used, LONGEST_CELL, "%c%.17g", separator, values[k]);
+  return used;
+}
+
 static PetscErrorCode CollectSorted(const Bodies *bodies, int *count, void **records)
 {
   const UserFields *user = &bodies->user;
-  Fields            fields;
+  const Box        *box = &bodies->box;
+  /* The files have the nearest shift, which is so many periods from the true one. */
+  const int slipped = box->shift == 0 ? 0 : (int)rint((box->shift - BoxNearestShift(box)) / box->period[0]);
+  Fields    fields;
 
   PetscFunctionBegin;
   PetscCall(FieldsGet(bodies->swarm, &fields));
@@ -18,6 +40,8 @@ static PetscErrorCode CollectSorted(const Bodies *bodies, int *count, void **rec
   for (int i = 0; i < *count; i++) {
     FieldsRead(&fields, i, &RecordAt(*records, user->count, i)->body);
     RecordAt(*records, user->count, i)->parent = fields.parent[i];
+    for (int k = 0; k < 3; k++) RecordAt(*records, user->count, i)->image[k] = (int)fields.image[i][k];
+    RecordAt(*records, user->count, i)->image[0] += (int)fields.image[i][1] * slipped;
   }
   PetscCall(FieldsRestore(bodies->swarm, &fields));
   for (int k = 0; k < user->count; k++) {
@@ -31,61 +55,39 @@ static PetscErrorCode CollectSorted(const Bodies *bodies, int *count, void **rec
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CountColumns(const Bodies *bodies, int count, void *records, int *columns)
+static PetscErrorCode Describe(int count, void *records, Sheet *sheet)
 {
-  bool any = false;
+  enum { PARAMETERS = 6, LARGEST };
+  const Bodies *bodies = sheet->bodies;
+  double        largest[LARGEST] = {-DBL_MAX, -DBL_MAX, -DBL_MAX, -DBL_MAX, -DBL_MAX, -DBL_MAX};
 
   PetscFunctionBegin;
-  for (int i = 0; i < count; i++)
-    for (int k = 0; k < 2; k++) any = any || RecordAt(records, bodies->user.count, i)->body.parameters[k] != 0;
-  PetscCall(Anywhere(bodies->comm, &any));
-  *columns = any ? KNOWN_COLUMNS : COLUMN_PARAMETERS;
+  for (int i = 0; i < count; i++) {
+    const ReLCPBody *body = &RecordAt(records, bodies->user.count, i)->body;
+
+    for (int k = 0; k < 6; k++)
+      largest[k] = Max(largest[k], (k % 2 ? 1 : -1) * body->position[k / 2] + Norm(body->size));
+    largest[PARAMETERS] += body->shape_parameters[0] != 0 || body->shape_parameters[1] != 0;
+  }
+  sheet->count = count;
+  PetscCall(Reduce(bodies->comm, MPI_MAX, LARGEST, largest));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &sheet->count, 1, MPIU_INT64, MPI_SUM, bodies->comm));
+  sheet->with_parameters = largest[PARAMETERS] > 0;
+  for (int k = 0; k < 6; k++)
+    sheet->bounds[k] = bodies->box.bounds[k] != bodies->box.bounds[k ^ 1] || !sheet->count
+                           ? bodies->box.bounds[k]
+                           : (k % 2 ? 1 : -1) * largest[k];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static void WriteHeader(FILE *file, int columns, const UserFields *user)
+/* An empty piece ends a rank's text. */
+static PetscErrorCode WriteRecords(const Sheet *sheet, const TextFormat *format, int count, void *records, FILE *file)
 {
-  for (int c = 0; c < columns; c++) fprintf(file, "%s%s", c ? "," : "", column_names[c]);
-  for (int k = 0; k < user->count; k++) {
-    const char *quote = strpbrk(user->names[k], ",\"") ? "\"" : "";
-
-    fprintf(file, ",%s", quote);
-    for (const char *c = user->names[k]; *c; c++) fprintf(file, *c == '"' ? "\"%c" : "%c", *c);
-    fputs(quote, file);
-  }
-  fputc('\n', file);
-}
-
-static int FormatRecord(char *text, Record *record, int columns, int user_count)
-{
-  enum { CELL = 32 };
-  ReLCPBody *body = &record->body;
-  int        used = snprintf(text, (size_t)2 * CELL, "%lld,%s", (long long)body->id,
-                      ShapeKindOf(body->shape) ? ShapeKindOf(body->shape)->name : "?");
-
-  for (int c = COLUMN_POSITION; c <= COLUMN_MASS; c++) {
-    const double *member = ColumnMember(body, c);
-
-    /* A body that has not been through a set-up has no mass yet. */
-    if (c == COLUMN_MASS && body->mass == 0) used += snprintf(text + used, CELL, ",");
-    else used += snprintf(text + used, CELL, ",%.17g", member ? *member : 0);
-  }
-  used += snprintf(text + used, (size_t)2 * CELL, ",%d,%lld,%lld", body->fixed ? 1 : 0, (long long)record->parent,
-                   (long long)body->material);
-  for (int c = COLUMN_PARAMETERS; c < columns; c++)
-    used += snprintf(text + used, CELL, ",%.17g", *ColumnMember(body, c));
-  for (int k = 0; k < user_count; k++) used += snprintf(text + used, CELL, ",%.17g", record->user[k]);
-  text[used++] = '\n';
-  return used;
-}
-
-/* `file` is rank 0's, and may be NULL. An empty piece ends a rank's text. */
-static PetscErrorCode WriteRecords(const Bodies *bodies, int count, void *records, int columns, FILE *file)
-{
-  const int   users = bodies->user.count, longest_line = 32 * (KNOWN_COLUMNS + users + 2);
-  int         rank, size, used;
-  PetscMPIInt tag;
-  char       *piece;
+  const Bodies *bodies = sheet->bodies;
+  const int     users = bodies->user.count, longest_line = LONGEST_CELL * (MOST_OWN_CELLS + users);
+  int           rank, size, used;
+  PetscMPIInt   tag;
+  char         *piece;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(bodies->comm, &rank));
@@ -93,8 +95,10 @@ static PetscErrorCode WriteRecords(const Bodies *bodies, int count, void *record
   PetscCall(PetscCommGetNewTag(bodies->comm, &tag));
   PetscCall(PetscMalloc1(PIECE + longest_line, &piece));
   for (int i = 0, more = 1; more; more = used > 0) {
-    for (used = 0; i < count && used < PIECE; i++)
-      used += FormatRecord(piece + used, RecordAt(records, users, i), columns, users);
+    for (used = 0; i < count && used < PIECE; i++) {
+      used += format->row(piece + used, RecordAt(records, users, i), sheet);
+      piece[used++] = '\n';
+    }
     if (rank) PetscCallMPI(MPI_Ssend(piece, used, MPI_CHAR, 0, tag, bodies->comm));
     else if (file) fwrite(piece, 1, (size_t)used, file);
   }
@@ -106,6 +110,21 @@ static PetscErrorCode WriteRecords(const Bodies *bodies, int count, void *record
     if (file) fwrite(piece, 1, (size_t)used, file);
   }
   PetscCall(PetscFree(piece));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TextWrite(const Bodies *bodies, const ReLCPStatistics *statistics, const TextFormat *format, FILE *file)
+{
+  Sheet sheet = {.bodies = bodies, .statistics = statistics};
+  void *records;
+  int   count;
+
+  PetscFunctionBegin;
+  PetscCall(CollectSorted(bodies, &count, &records));
+  PetscCall(Describe(count, records, &sheet));
+  if (file) format->header(file, &sheet);
+  PetscCall(WriteRecords(&sheet, format, count, records, file));
+  PetscCall(PetscFree(records));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -122,27 +141,24 @@ static FILE *OpenDraft(const char *path, char draft[PETSC_MAX_PATH_LEN])
   return file ? file : fopen(path, "w");
 }
 
-PetscErrorCode TableSave(const Bodies *bodies, const char *path)
+PetscErrorCode TableSave(const Bodies *bodies, const ReLCPStatistics *statistics, const char *path)
 {
   char  draft[PETSC_MAX_PATH_LEN] = "", message[MESSAGE_SIZE] = "";
-  int   rank, count, columns, error = 0;
-  void *records;
+  int   rank, error = 0;
   FILE *file = NULL;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(bodies->comm, &rank));
-  PetscCall(CollectSorted(bodies, &count, &records));
-  PetscCall(CountColumns(bodies, count, records, &columns));
+
   if (rank == 0 && !(file = OpenDraft(path, draft))) error = errno;
-  if (file) WriteHeader(file, columns, &bodies->user);
-  PetscCall(WriteRecords(bodies, count, records, columns, file));
+  PetscCall(TextWrite(bodies, statistics, TextFormatOf(path), file));
   if (file) {
     const bool failed = ferror(file);
 
-    if (fclose(file) || failed || (draft[0] && rename(draft, path))) error = errno ? errno : EIO;
+    if (fclose(file) || failed) error = errno ? errno : EIO;
     if (error && draft[0]) remove(draft);
+    else if (draft[0]) error = FileReplace(draft, path);
   }
-  PetscCall(PetscFree(records));
   if (error) snprintf(message, sizeof(message), "%s: cannot be written: %s", path, strerror(error));
   PetscCall(MessageRaise(bodies->comm, PETSC_ERR_FILE_WRITE, message));
   PetscFunctionReturn(PETSC_SUCCESS);

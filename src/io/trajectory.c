@@ -3,14 +3,12 @@
 #include <relcp/private/groups.h>
 #include <relcp/private/reader.h>
 
-enum { FORMAT_VERSION = 1 };
-
 struct Trajectory {
   H5File  file;
   int     rank, size, user_count;
   Groups  groups;
   hsize_t chunk_rows;
-  int64_t frames, points; /* written so far */
+  Frames *written;
 };
 
 static const struct {
@@ -20,7 +18,7 @@ static const struct {
               {"parent", RELCP_FIELD_PARENT, 0},
               {"shape", RELCP_FIELD_SHAPE, 0},
               {"size", RELCP_FIELD_SIZE, 3},
-              {"shape_parameters", RELCP_FIELD_PARAMETERS, 2},
+              {"shape_parameters", RELCP_FIELD_SHAPE_PARAMETERS, 2},
               {"orientation", RELCP_FIELD_ORIENTATION, 4},
               {"velocity", RELCP_FIELD_VELOCITY, 3},
               {"angular_velocity", RELCP_FIELD_ANGULAR_VELOCITY, 3},
@@ -45,7 +43,7 @@ static void AppendArray(Trajectory *t, const char *name, hid_t type, int width, 
   snprintf(path, sizeof(path), "/VTKHDF/PointData/%s", name);
   H5FileAppend(&t->file, path, type, width, t->chunk_rows, share, values);
   snprintf(path, sizeof(path), "/VTKHDF/Steps/PointDataOffsets/%s", name);
-  AppendForFrame(t, path, 0, t->points);
+  AppendForFrame(t, path, 0, t->written->points);
 }
 
 /* A name of NULL stands for the points themselves. */
@@ -66,13 +64,18 @@ static PetscErrorCode AppendField(Trajectory *t, DM swarm, const char *field, co
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+bool TrajectoryHasOwnArray(const char *name)
+{
+  for (size_t a = 0; a < PETSC_STATIC_ARRAY_LENGTH(arrays); a++)
+    if (!strcmp(name, arrays[a].name)) return true;
+  return !strcmp(name, "rank");
+}
+
 /* A user field keeps its name unless HDF5 or VTK cannot take it, or one of our arrays has it. */
 static void NameUserArray(const UserFields *user, int k, char name[MAX_NAME + 16])
 {
-  bool plain = !strpbrk(user->names[k], "/.") && strcmp(user->names[k], "rank") != 0;
+  const bool plain = !strpbrk(user->names[k], "/.") && !TrajectoryHasOwnArray(user->names[k]);
 
-  for (size_t a = 0; a < PETSC_STATIC_ARRAY_LENGTH(arrays); a++)
-    plain = plain && strcmp(user->names[k], arrays[a].name) != 0;
   if (plain) snprintf(name, MAX_NAME + 16, "%s", user->names[k]);
   else snprintf(name, MAX_NAME + 16, "user%d_%s", k, user->names[k]);
   for (char *c = name; (c = strpbrk(c, "/."));) *c = '_';
@@ -102,11 +105,11 @@ static void AppendIndex(Trajectory *t, const ReLCPStatistics *statistics, int64_
   AppendForFrame(t, "/VTKHDF/NumberOfPoints", 0, points);
   AppendForFrame(t, "/VTKHDF/NumberOfCells", 0, points);
   AppendForFrame(t, "/VTKHDF/NumberOfConnectivityIds", 0, points);
-  AppendForFrame(t, "/VTKHDF/Steps/PartOffsets", 0, t->frames);
+  AppendForFrame(t, "/VTKHDF/Steps/PartOffsets", 0, t->written->frames);
   AppendForFrame(t, "/VTKHDF/Steps/NumberOfParts", 0, 1);
-  AppendForFrame(t, "/VTKHDF/Steps/PointOffsets", 0, t->points);
-  AppendForFrame(t, "/VTKHDF/Steps/CellOffsets", 1, t->points);
-  AppendForFrame(t, "/VTKHDF/Steps/ConnectivityIdOffsets", 1, t->points);
+  AppendForFrame(t, "/VTKHDF/Steps/PointOffsets", 0, t->written->points);
+  AppendForFrame(t, "/VTKHDF/Steps/CellOffsets", 1, t->written->points);
+  AppendForFrame(t, "/VTKHDF/Steps/ConnectivityIdOffsets", 1, t->written->points);
   AppendForFrame(t, "/ReLCP/Step", 0, statistics->step);
   H5FileAppend(&t->file, "/VTKHDF/Steps/Values", H5T_NATIVE_DOUBLE, 0, FRAME_CHUNK, (Share){0, t->rank == 0, 1},
                &statistics->time);
@@ -120,6 +123,25 @@ static void AppendBox(Trajectory *t, const Box *box)
   H5FileAppend(&t->file, "/ReLCP/ShearShift", H5T_NATIVE_DOUBLE, 0, FRAME_CHUNK, once, &box->shift);
 }
 
+static PetscErrorCode SumCentres(Trajectory *t, DM swarm, Share share)
+{
+  void *x;
+
+  PetscFunctionBegin;
+  PetscCall(DMSwarmGetField(swarm, RELCP_FIELD_POSITION, NULL, NULL, &x));
+  t->written->checksum = RowsChecksum((int64_t)share.first, (int64_t)share.count, sizeof(double[3]), x);
+  PetscCall(DMSwarmRestoreField(swarm, RELCP_FIELD_POSITION, NULL, NULL, &x));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &t->written->checksum, 1, MPI_UINT64_T, MPI_SUM, t->file.comm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A file that was left while this was set is not safe to write to again. */
+static PetscErrorCode SetWriting(Trajectory *t, int writing)
+{
+  H5FileSetNumbers(&t->file, "/ReLCP", "Writing", H5T_NATIVE_INT, 0, &writing);
+  return H5FileFlush(&t->file);
+}
+
 PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
 {
   const Bodies *bodies = snapshot->bodies;
@@ -128,9 +150,11 @@ PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
   Share         share;
 
   PetscFunctionBegin;
+  PetscCall(SetWriting(t, 1));
   PetscCall(DMSwarmGetLocalSize(bodies->swarm, &count));
   PetscCall(H5FileShare(&t->file, (int)count, &share));
   PetscCall(AppendField(t, bodies->swarm, RELCP_FIELD_POSITION, NULL, 3, share));
+  PetscCall(SumCentres(t, bodies->swarm, share));
   for (size_t a = 0; a < PETSC_STATIC_ARRAY_LENGTH(arrays); a++)
     PetscCall(AppendField(t, bodies->swarm, arrays[a].field, arrays[a].name, arrays[a].width, share));
   for (int k = 0; k < t->user_count; k++) {
@@ -138,42 +162,33 @@ PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
     PetscCall(AppendField(t, bodies->swarm, bodies->user.names[k], name, 0, share));
   }
   PetscCall(AppendCells(t, share));
-  PetscCall(GroupsAppend(&t->groups, &t->file, t->frames, snapshot));
+  PetscCall(GroupsAppend(&t->groups, &t->file, snapshot));
   AppendBox(t, &bodies->box);
   AppendIndex(t, snapshot->statistics, (int64_t)share.total);
   /* A frame counts only once all of it is in the file. */
   PetscCall(H5FileFlush(&t->file));
-  t->points += (int64_t)share.total;
-  t->frames++;
-  H5FileSetNumbers(&t->file, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 0, &t->frames);
-  PetscCall(H5FileFlush(&t->file));
+  t->written->points += (int64_t)share.total;
+  t->written->frames++;
+  H5FileSetNumbers(&t->file, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 0, &t->written->frames);
+  PetscCall(SetWriting(t, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static void NameRegisteredShapes(Trajectory *t)
-{
-  char names[MOST_SHAPES * SHAPE_NAME_SIZE] = "";
-
-  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; ShapeKindOf(shape); shape++)
-    snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s", names[0] ? "," : "",
-             ShapeKindOf(shape)->name);
-  if (names[0]) H5FileSetText(&t->file, "/ReLCP", "RegisteredShapes", names);
 }
 
 static PetscErrorCode DescribeRun(Trajectory *t, const Bodies *bodies, PetscOptions options)
 {
   const int boundary[3] = {bodies->box.boundary[0], bodies->box.boundary[1], bodies->box.boundary[2]};
-  char     *text;
+  char     *text, shapes[MOST_SHAPES * SHAPE_NAME_SIZE];
 
   PetscFunctionBegin;
   H5FileSetNumbers(&t->file, "/VTKHDF", "Version", H5T_NATIVE_INT64, 2, (int64_t[2]){2, 0});
   H5FileSetText(&t->file, "/VTKHDF", "Type", "UnstructuredGrid");
-  H5FileSetNumbers(&t->file, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 0, &t->frames);
-  H5FileSetNumbers(&t->file, "/ReLCP", "FormatVersion", H5T_NATIVE_INT, 0, &(int){FORMAT_VERSION});
+  H5FileSetNumbers(&t->file, "/VTKHDF/Steps", "NSteps", H5T_NATIVE_INT64, 0, &t->written->frames);
+  H5FileSetNumbers(&t->file, "/ReLCP", "FormatVersion", H5T_NATIVE_INT, 0, &(int){TRAJECTORY_FORMAT});
   H5FileSetText(&t->file, "/ReLCP", "Version", RELCP_VERSION);
   H5FileSetNumbers(&t->file, "/ReLCP", "Box", H5T_NATIVE_DOUBLE, 6, bodies->box.bounds);
   H5FileSetNumbers(&t->file, "/ReLCP", "Boundary", H5T_NATIVE_INT, 3, boundary);
-  NameRegisteredShapes(t);
+  ShapesRegistered(shapes);
+  if (shapes[0]) H5FileSetText(&t->file, "/ReLCP", "RegisteredShapes", shapes);
   PetscCall(PetscOptionsGetAll(options, &text));
   H5FileSetText(&t->file, "/ReLCP", "Options", text);
   PetscCall(PetscFree(text));
@@ -181,22 +196,22 @@ static PetscErrorCode DescribeRun(Trajectory *t, const Bodies *bodies, PetscOpti
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode TrajectoryCreate(const char *path, const Bodies *bodies, PetscInt64 count, PetscOptions options,
-                                bool with_contacts, Trajectory **trajectory)
+PetscErrorCode TrajectoryOpen(const char *path, const Bodies *bodies, PetscInt64 count, PetscOptions options,
+                              bool with_contacts, Frames *written, Trajectory **trajectory)
 {
   Trajectory *t;
 
   PetscFunctionBegin;
   PetscCall(PetscNew(trajectory));
   t = *trajectory;
-
   t->user_count = bodies->user.count;
   t->chunk_rows = (hsize_t)PetscMin(PetscMax(count, 256), 16384);
-  t->groups = (Groups){.with_contacts = with_contacts, .chunk_rows = t->chunk_rows};
+  t->groups = (Groups){with_contacts || written->group_frames[GROUP_CONTACTS], t->chunk_rows, written};
+  t->written = written;
   PetscCallMPI(MPI_Comm_rank(bodies->comm, &t->rank));
   PetscCallMPI(MPI_Comm_size(bodies->comm, &t->size));
-  PetscCall(H5FileCreate(bodies->comm, path, &t->file));
-  PetscCall(DescribeRun(t, bodies, options));
+  PetscCall(H5FileOpen(bodies->comm, path, !written->frames, &t->file));
+  if (!written->frames) PetscCall(DescribeRun(t, bodies, options));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -97,30 +97,6 @@ PetscErrorCode Exchange(MPI_Comm comm, int count, const int destinations[], size
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Resize(void *pointer, size_t size, int keep, int count)
-{
-  void **array = pointer, *resized;
-
-  PetscFunctionBegin;
-  if (!keep) PetscCall(PetscFree(*array));
-  PetscCall(PetscMalloc(size * (size_t)PetscMax(count, 1), &resized));
-  AdviseLargePages(resized, size * (size_t)count);
-  if (keep) PetscCall(PetscMemcpy(resized, *array, size * (size_t)keep));
-  PetscCall(PetscFree(*array));
-  *array = resized;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode ListZeroed(List *list, int count, size_t size, void *pointer)
-{
-  PetscFunctionBegin;
-  ListResize(list, count + 1, size);
-  PetscCall(ListCheck(list));
-  memset(list->items, 0, size * (size_t)list->count);
-  memcpy(pointer, &list->items, sizeof(list->items));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode VecEnsure(MPI_Comm comm, PetscInt size, Vec *vec)
 {
   PetscInt old = -1;

@@ -214,17 +214,10 @@ static PetscErrorCode TaoSolve_APGD(Tao tao)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode TaoSetUp_APGD(Tao tao)
-{
-  PetscFunctionBegin;
-  if (!tao->gradient) PetscCall(VecDuplicate(tao->solution, &tao->gradient));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode TaoCreate_APGD(Tao tao)
 {
   PetscFunctionBegin;
-  tao->ops->setup = TaoSetUp_APGD;
+  tao->ops->setup = TaoSetUpGradient;
   tao->ops->solve = TaoSolve_APGD;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -110,17 +110,10 @@ static PetscErrorCode TaoSolve_BBPGD(Tao tao)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode TaoSetUp_BBPGD(Tao tao)
-{
-  PetscFunctionBegin;
-  if (!tao->gradient) PetscCall(VecDuplicate(tao->solution, &tao->gradient));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode TaoCreate_BBPGD(Tao tao)
 {
   PetscFunctionBegin;
-  tao->ops->setup = TaoSetUp_BBPGD;
+  tao->ops->setup = TaoSetUpGradient;
   tao->ops->solve = TaoSolve_BBPGD;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

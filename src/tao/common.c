@@ -147,3 +147,10 @@ PetscErrorCode TaoReportIteration(Tao tao, double objective, double residual, do
   PetscUseTypeMethod(tao, convergencetest, tao->cnvP);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode TaoSetUpGradient(Tao tao)
+{
+  PetscFunctionBegin;
+  if (!tao->gradient) PetscCall(VecDuplicate(tao->solution, &tao->gradient));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -228,13 +228,6 @@ static PetscErrorCode TaoView_PGS(Tao tao, PetscViewer viewer)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode TaoSetUp_PGS(Tao tao)
-{
-  PetscFunctionBegin;
-  if (!tao->gradient) PetscCall(VecDuplicate(tao->solution, &tao->gradient));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode TaoDestroy_PGS(Tao tao)
 {
   PetscFunctionBegin;
@@ -252,7 +245,7 @@ PetscErrorCode TaoCreate_PGS(Tao tao)
   PetscCall(PetscNew(&settings));
   *settings = (Settings){.omega = 1, .lambda = 1, .momentum = PETSC_TRUE};
   tao->data = settings;
-  tao->ops->setup = TaoSetUp_PGS;
+  tao->ops->setup = TaoSetUpGradient;
   tao->ops->setfromoptions = TaoSetFromOptions_PGS;
   tao->ops->view = TaoView_PGS;
   tao->ops->solve = TaoSolve_PGS;

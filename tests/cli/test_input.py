@@ -34,7 +34,9 @@ class Tables(Case):
     def test_tables_as_people_save_them(self):
         variants = [CLEAN, "\ufeff" + CLEAN.replace("\n", "\r\n"), CLEAN.replace(",", "\t"), CLEAN.replace(",", " ; "),
                     "# a title\n\n" + CLEAN.replace("\n", ",\n,,,\n"), CLEAN.replace("\n", "\r").strip(),
-                    CLEAN.replace("shape,x", '"Shape", X').replace("sphere", '"SPHERE"').replace("7,", "7.0,")]
+                    CLEAN.replace("shape,x", '"Shape", X').replace("sphere", '"SPHERE"').replace("7,", "7.0,"),
+                    CLEAN.replace(",", ";").replace(".", ","), "Run of May, second try\n\n" + CLEAN,
+                    CLEAN.replace("0.25", "2.5D-1").replace("1.5", '"0.15d+01"')]
         for text in variants:
             self.write("in.csv", text)
             final, _ = self.simulate(f"-relcp_bodies in.csv {NO_STEPS}")
@@ -50,7 +52,10 @@ class Tables(Case):
             ("id,radius\n1.5,1\n", "in.csv:2: id: '1.5' is not a whole number"),
             ("radius,x\n1,nan\n", "in.csv:2: x: 'nan' is not finite"),
             ("x,radius\n#DIV/0!,1\n", "in.csv:2: x: '#DIV/0!' is not a number"),
-            ("radius;x\n1;2,5\n", "in.csv:2: x: '2,5' is not a number; write decimals with a point"),
+            ("radius;x\n0.5;2,500\n", "line 2 has '0.5' and line 2 has '2,500'"),
+            ("radius\tx\n1\t2,500\n", "in.csv:2: the comma in '2,500' may mark decimals or group thousands"),
+            ("radius,x\n1," + "0" * 2**20, "in.csv:2: the line is longer than 1048576 characters"),
+            ("radius" + "," * 1024 + "\n", "in.csv:1: there are more than 1024 columns"),
             ("radius,x\n1,2,5\n", "in.csv:2: cell 3 holds '5'"),
             ("radius,x,y\n1,2", "in.csv:2: the row has 2 cells, but the header has 3"),
             ("shape,radius\ncube,1\n", "in.csv:2: shape: 'cube'"),
@@ -68,6 +73,10 @@ class Tables(Case):
             self.write("in.csv", text)
             self.refuse("-relcp_bodies in.csv -ts_max_steps 1 -relcp_final out.csv", message, ranks=1 + k % 4)
             self.assertFalse((self.folder / "out.csv").exists())
+
+    def test_a_table_may_be_named_like_a_lammps_file(self):
+        self.write("in.data", "# two bodies\n" + CLEAN)
+        self.assertEqual(list(self.simulate(f"-relcp_bodies in.data {NO_STEPS}")[0]["id"]), [3, 7])
 
     def test_missing_file(self):
         self.refuse("-relcp_bodies none.csv -ts_max_steps 1", "none.csv: cannot be read", ranks=3)

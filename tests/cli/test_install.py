@@ -1,11 +1,10 @@
 """Installs from a clone and from the tarball, deletes the sources, and builds applications against what is left."""
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 from support.case import Case
-from support.launch import BUILD, MPIEXEC, ROOT, environment
+from support.launch import BUILD, MPIEXEC, ROOT, cores, environment
 
 
 class Install(Case):
@@ -24,7 +23,7 @@ class Install(Case):
         self.settings["PKG_CONFIG_PATH"] = f"{self.prefix}/lib/pkgconfig:{petsc}/pkgconfig"
         if "PETSC_DIR" not in self.settings and Path(petsc, "pkgconfig", "petsc.pc").exists():
             self.settings["PETSC_DIR"] = str(Path(petsc).parent)
-        self.make = f"make -j{os.cpu_count()} OPTFLAGS=-O0 PREFIX={self.prefix}"
+        self.make = f"make -j{len(cores())} OPTFLAGS=-O0 PREFIX={self.prefix}"
 
     def assert_applications_run(self, folder="."):
         overlap, pressure = map(float, self.shell(f"{folder}/app").split()[1::2])

@@ -84,6 +84,15 @@ class Reader(PlotCase):
         for colour in ("rank", "stress"):
             self.picture("run.vtkhdf", "--colour", colour)
 
+    def test_stored_trajectories(self):
+        """tests/data/README.md has their scene."""
+        for name in ("trajectory_1.vtkhdf", "trajectory_1_of_0.1.0.vtkhdf"):
+            with Trajectory(ROOT / "tests" / "data" / name) as run:
+                last = run[-1]
+            np.testing.assert_allclose(last.positions[:, 0], [1, 2, 2, 4], atol=1e-4)
+            np.testing.assert_allclose(last.contacts.force, [1], atol=1e-3)
+            self.assertEqual((list(last.charge), len(last.joints.id), len(last.walls.point)), ([1, 2, 3, 4], 1, 1))
+
     def test_changing_count_and_unfinished_frame(self):
         self.write_growing_trajectory([0, 1, 3, 5], complete=3)
         with Trajectory(self.folder / "run.vtkhdf") as run:
@@ -118,6 +127,7 @@ class Shapes(PlotCase):
 
     def test_silhouette_areas(self):
         ellipsoid, rod, ring = "a,b,c\n1.5,1,0.5", "radius,length\n0.5,3", "radius,major_radius\n0.3,1.2"
+        block = "shape,a,b,c,shape_1,shape_2\nsuperellipsoid,1.5,1,0.5,4,2"
         cases = [("radius\n1.5", OBLIQUE, np.pi * 1.5**2),
                  (ellipsoid, FROM_ABOVE, np.pi * 1.5), (ellipsoid, (0, 0), np.pi * 0.5),
                  # Along u, an ellipsoid's shadow is pi a b c |u / semi-axes|.
@@ -126,6 +136,8 @@ class Shapes(PlotCase):
                  ("a,b,c,qw,qx,qy,qz\n1.5,1,0.5,1,1,1,1", FROM_ABOVE, np.pi * 0.75),
                  (rod, FROM_ABOVE, np.pi / 4), (rod, (0, 0), np.pi / 4 + 2), (rod, (20, 60), np.pi / 4 + 1),
                  (ring, FROM_ABOVE, 4 * np.pi * 1.2 * 0.3), (ring, (0, 0), np.pi * 0.09 + 4 * 1.2 * 0.3),
+                 # A superellipse of exponent 4 fills Gamma(5/4)^2 / Gamma(3/2) of its rectangle.
+                 (block, FROM_ABOVE, 0.92704 * 6), (block, (0, 0), np.pi * 0.5),
                  # A band about an ellipse with semi-axes 1.2 and 1.2 sin 60; the perimeter is Ramanujan's.
                  (ring, (10, 60), 0.6 * 1.2 * np.pi * (3 * 1.866 - np.sqrt(3.866 * 3.598)))]
         for text, view, area in cases:
@@ -135,7 +147,8 @@ class Shapes(PlotCase):
     def test_heights_and_normals(self):
         # Each is a circle of radius 0.5 in the plane of the ray, met 0.3 from its centre.
         for text, view, column in [("radius\n0.5", OBLIQUE, 230), ("radius,length\n0.5,3", (0, 0), 230),
-                                   ("radius,major_radius\n0.5,1.2", FROM_ABOVE, 350)]:
+                                   ("radius,major_radius\n0.5,1.2", FROM_ABOVE, 350),
+                                   ("shape,a,b,c,shape_1,shape_2\nsuperellipsoid,0.5,2,0.5,6,2", FROM_ABOVE, 230)]:
             hits = self.look(text, view)
             self.assertAlmostEqual(hits.height[200, column], 0.4, delta=1e-3)
             np.testing.assert_allclose(hits.normal[200, column], [0.6, 0, 0.8], atol=2e-3)

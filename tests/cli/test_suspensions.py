@@ -44,7 +44,7 @@ class Suspensions(Case):
 
     def test_compressed_spheres_end_jammed(self):
         options = (f"{RANDOM} -relcp_generate_count 64 -relcp_generate_volume_fraction 0.4 -relcp_shrink_rate 0.01 "
-                   "-relcp_tol 1e-4 -ts_dt 0.2 -ts_max_time 100 -relcp_final final.csv -relcp_stats steps.csv")
+                   "-relcp_tol 1e-4 -ts_dt 0.2 -ts_max_time 100 -relcp_tao_type interior -relcp_stats steps.csv")
         result = launch("bin/relcp", *options.split(), cwd=self.folder, ranks=2)
         self.assertEqual(result.returncode, 1)
         self.assertRegex(result.stderr, r"DIVERGED_JAMMED: .*jammed at a volume fraction of 0\.6[1-6]")

@@ -9,6 +9,10 @@ BUILD = Path(os.environ.get("RELCP_BUILD", ROOT / "build"))
 MPIEXEC = shlex.split(os.environ.get("MPIEXEC", "mpiexec"))
 
 
+def cores():
+    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else list(range(os.cpu_count() or 1))
+
+
 def environment(ranks, threads):
     settings = dict(
         OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
@@ -16,18 +20,20 @@ def environment(ranks, threads):
         OMPI_MCA_hwloc_base_binding_policy="none", OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader",
         OMPI_MCA_odls_base_sigkill_timeout="0", OMPI_MCA_ess_singleton_isolated="1",
         OMP_WAIT_POLICY="passive", OPENBLAS_NUM_THREADS="1")
-    if ranks * threads > (os.cpu_count() or 1):
+    if ranks * threads > len(cores()):
         settings["OMPI_MCA_mpi_yield_when_idle"] = "1"
         if "ASAN_OPTIONS" not in os.environ:
             settings["LD_PRELOAD"] = str(BUILD / "tests" / "yield.so")
     return {**settings, **os.environ, "OMP_NUM_THREADS": str(threads)}
 
 
-def launch(program, *arguments, ranks=1, threads=1, cwd=None, timeout=300):
+def command_line(program, *arguments, ranks=1):
+    return [*([*MPIEXEC, "-n", str(ranks)] if ranks > 1 else []), str(BUILD / program), *map(str, arguments)]
+
+
+def launch(program, *arguments, ranks=1, threads=1, cwd=None, timeout=300, wrapper=()):
     """A hang ends in an exception. With -malloc_dump, PETSc lists what was not freed."""
-    command = [str(BUILD / program), *map(str, arguments), "-malloc_dump"]
-    if ranks > 1:
-        command = [*MPIEXEC, "-n", str(ranks), *command]
+    command = [*wrapper, *command_line(program, *arguments, "-malloc_dump", ranks=ranks)]
     with subprocess.Popen(command, env=environment(ranks, threads), cwd=cwd, stdin=subprocess.DEVNULL, text=True,
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE, errors="replace") as process:
         try:

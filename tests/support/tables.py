@@ -14,8 +14,11 @@ def read(path):
 
 
 def read_bodies(path):
+    return with_poses(read(path))
+
+
+def with_poses(table):
     """Adds `centre` (n x 3) and `rotation` (n x 3 x 3, body to world) to a final table."""
-    table = read(path)
     table.setdefault("major_radius", np.zeros(len(table["id"])))
     table["centre"] = columns(table, "x", "y", "z")
     table["rotation"] = Rotation.from_quat(columns(table, "qx", "qy", "qz", "qw")).as_matrix()

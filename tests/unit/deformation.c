@@ -43,7 +43,7 @@ static PetscErrorCode FreeBodyKeepsItsPathAcrossTheSlidingSide(MPI_Comm comm)
   PetscCall(CreateScene(comm, CUBE "-relcp_dynamics inertial -relcp_shear_rate 0.3", 1, &sphere, &lcp));
   PetscCall(Run(lcp, 40, 0.1));
   PetscCall(ReLCPGetBody(lcp, 0, &sphere));
-  PetscCall(ReLCPGetBox(lcp, NULL, &shift));
+  PetscCall(ReLCPGetShearShift(lcp, &shift));
   /* It is at (3, 17), in the image that has slid by 12. */
   ExpectNear(shift, 2, 1e-12);
   ExpectNear(sphere.position[0], 1, 1e-12);
@@ -100,8 +100,8 @@ static PetscErrorCode Shear(MPI_Comm comm, const char *more, double lift, ReLCPB
   for (int i = 0; i < CROWD; i++) {
     const int place[3] = {i % 4, i / 4 % 4, i / 16};
 
-    bodies[i] =
-        (ReLCPBody){.id = i, .shape = (ReLCPShape)(i % 3), .size = {i % 3 ? 0.8 : 1, i % 3 == 1 ? 2.2 : 0.9, 1.1}};
+    bodies[i] = (ReLCPBody){
+        .id = i, .shape = (ReLCPShape)(i % 3), .size = {i % 3 ? 1.05 : 1.15, i % 3 == 1 ? 2.45 : 1.15, 1.25}};
     DrawOrientation(&stream, bodies[i].orientation);
     for (int k = 0; k < 3; k++) bodies[i].position[k] = 2.5 * place[k] + Draw(&stream, 0.2, 0.5) + (k == 1 ? lift : 0);
     bodies[i].force[1] = Draw(&stream, -4, 4);
@@ -181,7 +181,31 @@ static PetscErrorCode LatticeJamsWhenItsSpheresMeet(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-const Test tests[] = {TEST(ShiftedImagesMeetHoweverTheBoxIsSplit), TEST(FreeBodyKeepsItsPathAcrossTheSlidingSide),
-                      TEST(ImagesStrikeWithTheirOwnVelocity),      TEST(FastImagesDoNotPassThrough),
-                      TEST(TheSlidingSideLeavesNoTrace),           TEST(TwoSpheresInShearHaveTheClosedFormStress),
-                      TEST(LatticeJamsWhenItsSpheresMeet),         {0}};
+static PetscErrorCode TheGroundDoesNotSlideWithTheImages(MPI_Comm comm)
+{
+  ReLCPBody ball = Sphere(0, 7, 8, 5);
+  ReLCP     lcp;
+  int       rank;
+
+  PetscFunctionBeginUser;
+  PetscCallMPI(MPI_Comm_rank(comm, &rank));
+  PetscCall(CreateScene(comm,
+                        "-relcp_box 0,10,0,10,0,10 -relcp_boundary periodic,periodic,periodic -relcp_shear_rate 1", 1,
+                        &ball, &lcp));
+  PetscCall(ReLCPAddJoints(lcp, !rank, &(ReLCPJoint){.ground = PETSC_TRUE, .anchor = {7, 8, 5}}));
+  PetscCall(Run(lcp, 5, 0.02));
+  PetscCall(ReLCPGetBody(lcp, 0, &ball));
+  ExpectNear(ball.position[0], 7, 1e-5);
+  PetscCall(ReLCPDestroy(&lcp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+const Test tests[] = {TEST(TheGroundDoesNotSlideWithTheImages),
+                      TEST(ShiftedImagesMeetHoweverTheBoxIsSplit),
+                      TEST(FreeBodyKeepsItsPathAcrossTheSlidingSide),
+                      TEST(ImagesStrikeWithTheirOwnVelocity),
+                      TEST(FastImagesDoNotPassThrough),
+                      TEST(TheSlidingSideLeavesNoTrace),
+                      TEST(TwoSpheresInShearHaveTheClosedFormStress),
+                      TEST(LatticeJamsWhenItsSpheresMeet),
+                      {0}};

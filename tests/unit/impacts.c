@@ -334,11 +334,11 @@ static PetscErrorCode EveryShapeKeepsTheEnergyInABox(MPI_Comm comm)
 
   PetscFunctionBeginUser;
   for (int i = 0; i < COUNT; i++) {
-    static const double sizes[ANALYTIC_SHAPES][3] = {{0.8}, {0.4, 2}, {0.5, 0.7, 1}, {0.3, 0.7}};
+    static const double sizes[RELCP_SUPERELLIPSOID][3] = {{0.8}, {0.4, 2}, {0.5, 0.7, 1}, {0.3, 0.7}};
     const int           layer = i / 4, row = i / 2 % 2;
 
     bodies[i] = (ReLCPBody){.id = i,
-                            .shape = (ReLCPShape)((i + layer) % ANALYTIC_SHAPES),
+                            .shape = (ReLCPShape)((i + layer) % RELCP_SUPERELLIPSOID),
                             .position = {1.1 + 2.2 * (i % 2), 1.1 + 2.2 * row, 1.1 + 2.2 * layer},
                             .mass = Draw(&stream, 1, 3)};
     Copy(sizes[bodies[i].shape], bodies[i].size);

@@ -183,7 +183,7 @@ static PetscErrorCode Pack(MPI_Comm comm, const char *more, Form *form, ReLCPBod
   snprintf(options, sizeof(options), "-relcp_tol 1e-7 %s", more);
   PetscCall(CreateScene(comm, options, PACKED, bodies, &lcp));
   PetscCall(ReLCPAddJoints(lcp, rank == 0, &(ReLCPJoint){.id = {0, 1}, .anchor = {-2, -5, -5}}));
-  if (form) PetscCall((form->resistance ? ReLCPSetResistance : ReLCPSetMobility)(lcp, SpellOut, form));
+  if (form) PetscCall((form->resistance ? ReLCPSetResistanceFunction : ReLCPSetMobilityFunction)(lcp, SpellOut, form));
   PetscCall(Run(lcp, 8, 0.05));
   PetscCall(ReLCPRemoveBodies(lcp, rank == 0, &(PetscInt64){PACKED - 1}));
   PetscCall(Run(lcp, 6, 0.05));
@@ -221,14 +221,51 @@ static PetscErrorCode UnfitMatricesAreRefused(MPI_Comm comm)
     Form form = {MATAIJ, false, k == 0 ? -1 : 1, k == 1};
 
     PetscCall(CreateScene(comm, options[k], 1, &sphere, &lcp));
-    PetscCall(ReLCPSetMobility(lcp, SpellOut, &form));
+    PetscCall(ReLCPSetMobilityFunction(lcp, SpellOut, &form));
     ExpectRefusal(ReLCPStep(lcp, 0.1), texts[k]);
     PetscCall(ReLCPDestroy(&lcp));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-const Test tests[] = {TEST(TwoSpheresSettleAtTheClosedFormSpeed),
+/* A drag of 1 on each of two bodies, and of 3 on their relative motion. */
+static PetscErrorCode Lubricate(PETSC_UNUSED ReLCP lcp, PETSC_UNUSED PetscReal time, DM swarm, Mat *matrix,
+                                PETSC_UNUSED void *context)
+{
+  PetscInt count, first, end;
+
+  PetscFunctionBeginUser;
+  PetscCall(DMSwarmGetLocalSize(swarm, &count));
+  if (!*matrix)
+    PetscCall(MatCreateAIJ(PetscObjectComm((PetscObject)swarm), MOTION * count, MOTION * count, PETSC_DETERMINE,
+                           PETSC_DETERMINE, 2, NULL, 1, NULL, matrix));
+  PetscCall(MatGetOwnershipRange(*matrix, &first, &end));
+  for (PetscInt row = first; row < end; row++)
+    PetscCall(MatSetValues(*matrix, 1, &row, 2, (PetscInt[]){row, (row + MOTION) % (2 * MOTION)}, (double[]){4, -3},
+                           INSERT_VALUES));
+  PetscCall(MatAssemblyBegin(*matrix, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(*matrix, MAT_FINAL_ASSEMBLY));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode FixedBodyExertsItsDrag(MPI_Comm comm)
+{
+  ReLCPBody pair[2] = {Sphere(0, 0, 0, 0), Sphere(1, 0, 3, 0)};
+  ReLCP     lcp;
+
+  PetscFunctionBeginUser;
+  pair[0].force[0] = 1, pair[1].fixed = PETSC_TRUE;
+  PetscCall(CreateScene(comm, "", 2, pair, &lcp));
+  PetscCall(ReLCPSetResistanceFunction(lcp, Lubricate, NULL));
+  PetscCall(ReLCPStep(lcp, 0.1));
+  PetscCall(ReLCPGetBody(lcp, 0, pair));
+  ExpectNear(pair[0].velocity[0], 1.0 / 4, 1e-10);
+  PetscCall(ReLCPDestroy(&lcp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+const Test tests[] = {TEST(FixedBodyExertsItsDrag),
+                      TEST(TwoSpheresSettleAtTheClosedFormSpeed),
                       TEST(PushedSphereSharesItsForceUnderEverySolver),
                       TEST(RpyIsContinuousAndPositiveThroughOverlaps),
                       TEST(AnyFormOfAMobilityMovesBodiesAlike),

@@ -137,7 +137,7 @@ static PetscErrorCode FlawedShapesAreRefused(MPI_Comm comm)
   ExpectRefusal(ReLCPShapeRegister("torus", Flawed, NULL, NULL), "Another shape has the name 'torus'");
   ExpectRefusal(ReLCPShapeRegister("a,b", Flawed, NULL, NULL), "unlike 'a,b'");
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(cases); k++) {
-    memcpy(body.parameters, cases[k].parameters, sizeof(body.parameters));
+    memcpy(body.shape_parameters, cases[k].parameters, sizeof(body.shape_parameters));
     PetscCall(CreateScene(comm, "", 1, &body, &lcp));
     ExpectRefusal(ReLCPSetUp(lcp), cases[k].text);
     PetscCall(ReLCPDestroy(&lcp));

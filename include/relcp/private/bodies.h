@@ -151,6 +151,7 @@ PetscErrorCode HaloPin(Bodies *bodies, int count, const Loan wanted[], int indic
 
 /* Adds the ghosts that the present skins call for. The existing ones keep their indices. */
 PetscErrorCode HaloExtend(Bodies *bodies);
+PetscErrorCode HaloConnect(Bodies *bodies); /* makes the ghosts that halo.borrowed lists */
 PetscErrorCode HaloClear(Bodies *bodies);
 PetscErrorCode HaloDestroy(Halo *halo);
 

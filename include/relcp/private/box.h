@@ -24,13 +24,17 @@ typedef struct {
   Deformation fluid, frame;
 } Box;
 
+extern const char *const boundary_names[];
+
 /* These keep the shift and the rates. */
 PetscErrorCode BoxSet(MPI_Comm comm, Box *box, const double bounds[6], const ReLCPBoundary boundary[3]);
 bool           BoxIsPeriodic(const Box *box);
+bool           BoxIsSet(const Box *box);
 double         BoxVolume(const Box *box);
-double         BoxShrinkRate(const Box *box, bool planar, int axis); /* 0 where it has no sides that could move */
-bool           BoxShrinks(const Box *box, bool planar);
-double         BoxWrappedShift(const Box *box);
+
+bool   BoxShrinks(const Box *box, bool planar);
+double BoxWrappedShift(const Box *box);
+double BoxNearestShift(const Box *box); /* within half a period of 0 */
 
 /* A body that crosses a side takes on the velocity of its image. */
 void BoxWrap(const Box *box, double x[3], PetscInt image[3], double velocity[3]);

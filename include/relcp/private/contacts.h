@@ -32,6 +32,13 @@ typedef struct {
   int        image[3], wall, part[2];
 } PairKey;
 
+/* What a pair carries into the next list. */
+typedef struct {
+  PairKey  key;
+  double   force[SLOTS];
+  Traction traction;
+} Memory;
+
 /* Where an own body was when the list was last extended. */
 typedef struct {
   double x[3], q[4], radius;
@@ -47,11 +54,18 @@ typedef struct {
   bool    built, extended, with_tractions;
 } Pairs;
 
+/* Without friction a memory ends before its traction. */
+static inline size_t MemorySize(const Pairs *pairs)
+{
+  return pairs->with_tractions ? sizeof(Memory) : offsetof(Memory, traction);
+}
+
 /* Whether any own body is about to leave its skin, judged by its last pace. */
 bool PairsExpired(const Pairs *pairs, const Bodies *bodies);
 
 /* Notes the pairs' forces by their bodies' ids, so that they outlast a change of the swarm. */
 PetscErrorCode PairsRemember(Pairs *pairs, const Bodies *bodies);
+PetscErrorCode PairsListMemories(const Pairs *pairs, const Bodies *bodies, List *memories); /* changes nothing */
 
 /* Empties the list. If `ranks` is set, what was noted goes to the ranks that the swarm's points are going to. */
 PetscErrorCode PairsRetire(Pairs *pairs, Bodies *bodies, const int ranks[]);

@@ -35,9 +35,13 @@ typedef struct {
 } JointRules;
 
 typedef struct {
+  char path[200]; /* for messages */
+} JointFile;
+
+typedef struct {
   Bodies    *bodies;
   List       list;  /* Joint */
-  List       files; /* their paths, the same on all ranks */
+  List       files; /* JointFile, the same on all ranks */
   PetscInt64 added; /* on all ranks, ever */
   double     link_stiffness, link_gap;
   JointRules rules;
@@ -69,6 +73,7 @@ void JointStrain(const Bodies *bodies, const Joint *joint, bool trial, double ti
 
 /* Takes over this rank's part of new joints, and numbers them. `path` is the file that they came from, or NULL. */
 PetscErrorCode JointsAdd(Joints *joints, int count, const Joint added[], const char *path);
+
 PetscErrorCode JointsLoad(Joints *joints, const char *path);
 PetscErrorCode JointsDestroy(Joints *joints);
 

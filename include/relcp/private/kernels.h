@@ -2,7 +2,7 @@
 #ifndef RELCP_KERNELS_H
 #define RELCP_KERNELS_H
 
-#include <relcp/private/dynamics.h>
+#include <relcp/private/mobility.h>
 #include <relcp/private/sweeper.h>
 
 /* A column of D between two bodies: (-n, -torque[0]) on the first and (n, torque[1]) on the second. The tuned kernels

@@ -63,8 +63,9 @@ typedef struct {
   void          *context;
   bool           resists;
   Mat            matrix, W;
+  Mat            held; /* the resistance of the motions that are allowed, with the identity for the others */
   KSP            ksp;
-  Vec            free, work; /* the first is 1 for each motion that is allowed, and 0 elsewhere */
+  Vec            free, work, masked; /* the first is 1 for each motion that is allowed, and 0 elsewhere */
   double         dt;
 } Coupling;
 

@@ -4,27 +4,48 @@
 
 #include <relcp/private/tables.h>
 
-enum { MAX_LINE = 1 << 20, MAX_COLUMNS = 1024, MAX_NAME = 128, UNNAMED = -1 };
+enum { MAX_LINE = 1 << 20, MAX_COLUMNS = 1024, MAX_NAME = 128, MAX_TITLES = 100, UNNAMED = -1 };
+enum { MAX_DECLARED = 2000000000 }; /* of the rows that a file says it has */
+
+/* The first cell of a table that showed each way of writing decimals. */
+typedef struct {
+  PetscInt64 line;
+  char       text[64];
+} Sighting;
+
+typedef struct {
+  Sighting point, comma, doubtful; /* the last is like 1,234 */
+} Decimals;
 
 typedef struct Reader Reader;
 
 struct Reader {
-  const char *path;
-  FILE       *file;
-  char       *text; /* the present line, without its end */
-  PetscInt64  line, bodies;
-  int         user_count; /* the file's extra columns, known once it is open */
-  char        user_names[MAX_COLUMNS][MAX_NAME];
-  char        error[MESSAGE_SIZE];
-  List        joints; /* those that a body file holds */
+  const char  *path;
+  ReadSettings settings;
+  FILE        *file;
+  char        *text, *spare; /* the present line, without its end; and room for another */
+  bool         held;         /* the next line is the present one again */
+  PetscInt64   line, bodies;
+  char         error[MESSAGE_SIZE], notes[MESSAGE_SIZE];
+  List         joints; /* those that a body file holds */
+
+  /* Known once the file is open. */
+  FileBox box;
+  bool    in_parts; /* each body comes as several records, for LammpsDataMerge() */
+  int     user_count;
+  char    user_names[MAX_COLUMNS][MAX_NAME];
 
   /* The format's part: reads the next body and its extra values. Returns false at the end or on an error. */
   bool (*next)(Reader *reader, Record *record);
-  char separator;
-  int  column_count, column_role[MAX_COLUMNS];
+  void (*close)(Reader *reader);
+  void    *state;     /* from calloc() */
+  char     separator; /* of a table's cells */
+  Decimals decimals;
+  int      column_count, column_role[MAX_COLUMNS];
 };
 
-/* Picks the format by the extension. On failure reader->error says why. Close the reader in either case. */
+/* Picks the format by the name of the file, or else by how it starts. On failure reader->error says why. Close the
+ * reader in either case. */
 bool ReaderOpen(Reader *reader, const char *path);
 bool ReaderOpenText(Reader *reader, const char *path); /* of no format yet */
 void ReaderClose(Reader *reader);
@@ -32,10 +53,35 @@ void ReaderClose(Reader *reader);
 /* For the formats. Those that return bool return false at the end of the file or on an error. */
 bool ReaderNextLine(Reader *reader);
 bool ReaderFail(Reader *reader, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void ReaderNote(Reader *reader, const char *format, ...) __attribute__((format(printf, 2, 3))); /* a line for the log */
+bool ReaderAllocate(Reader *reader, size_t size);                                               /* reader->state */
+
+/* Cuts the line into words, up to any #. Returns their number, or -1 on an error. */
+int ReaderWords(Reader *reader, char *words[MAX_COLUMNS]);
+
+/* Gives a column of the file a user field, and returns its index, or -1 on an error. */
+int ReaderAddUserField(Reader *reader, const char *name);
+
+/* The first also takes what is not finite. The last is for a user field, which must keep all of it. */
+bool ReaderNumber(Reader *reader, const char *column, const char *text, double *value);
 bool ReaderReal(Reader *reader, const char *column, const char *text, double *value);
 bool ReaderInteger(Reader *reader, const char *column, const char *text, PetscInt64 *value);
+bool ReaderCount(Reader *reader, const char *what, const char *text, PetscInt64 *value);
+bool ReaderUserValue(Reader *reader, const char *column, const char *text, double *value);
+bool ReaderCheckDecimals(Reader *reader); /* at the end of a table */
+
+/* Which of a file's frames the settings ask for, or -1 on an error. */
+PetscInt64 ReaderChooseFrame(Reader *reader, PetscInt64 frames);
+
 bool CsvOpen(Reader *reader);
 bool AlensOpen(Reader *reader);
+bool XyzOpen(Reader *reader);
+bool LammpsDumpOpen(Reader *reader);
+bool LammpsDataOpen(Reader *reader);
+bool FrameOpen(Reader *reader); /* of a trajectory */
+
+/* Joins all the parts of some bodies, which have no user fields. */
+void LammpsDataMerge(Reader *reader, int *count, void *records);
 
 /* These leave the value alone if the text is NULL. */
 bool ReaderFlag(Reader *reader, const char *column, const char *text, PetscBool *value);
@@ -44,8 +90,15 @@ bool ReaderMaterial(Reader *reader, const char *text, PetscInt *value);
 /* Finds the text, which is needed, among names that end with NULL. */
 bool ReaderChoice(Reader *reader, const char *column, const char *text, const char *const names[], int *value);
 
-/* CSV. The header's `start` is for messages. A column's role is its index among the known names, or UNNAMED. */
-bool CellsHeader(Reader *reader, char *names[MAX_COLUMNS], char start[MAX_NAME]);
+/* CSV. The header is the first row that has one of the known names from `first` up to `end`, which `wanted` describes.
+   A column's role is its index among the known names, or UNNAMED. */
+typedef struct {
+  int                count, first, end;
+  const char *const *known;
+  const char        *wanted;
+} Heading;
+
+bool CellsHeader(Reader *reader, const Heading *heading, char *names[MAX_COLUMNS]);
 bool CellsAssignRole(Reader *reader, char *const names[], int c, int count, const char *const known[]);
 int  CellsNextRow(Reader *reader, char *cells[MAX_COLUMNS]);
 

@@ -4,7 +4,9 @@
 
 #include <relcp.h>
 #include <relcp/private/blows.h>
+#include <relcp/private/checkpoint.h>
 #include <relcp/private/contacts.h>
+#include <relcp/private/dynamics.h>
 #include <relcp/private/flow.h>
 #include <relcp/private/generate.h>
 #include <relcp/private/growth.h>
@@ -12,6 +14,7 @@
 #include <relcp/private/options.h>
 #include <relcp/private/output.h>
 #include <relcp/private/qp.h>
+#include <relcp/private/tables.h>
 
 enum { MOST_RETRIES = 30, MOST_PROXIES = 1000, NAME_SIZE = 128 };
 
@@ -68,13 +71,16 @@ struct _p_ReLCP {
   bool  bounds_overlap; /* the type's steps end within the tolerance */
   bool  unstabilised;   /* they leave existing overlaps and joint errors as they are */
 
-  double      tolerance;
-  PetscBool   tolerance_set, warm, raise_failure, print_solves, print_reason;
-  PetscInt    max_recursions, max_retries;
-  List        monitors, forces;
-  OptionNames option_names;
-  char       *bodies_path, *walls_path, *joints_path;
-  bool        bodies_path_loaded, joints_path_loaded, generated, set_up;
+  double        tolerance;
+  PetscBool     tolerance_set, warm, raise_failure, print_solves, print_reason;
+  PetscInt      max_recursions, max_retries;
+  List          monitors, forces;
+  OptionNames   option_names;
+  char         *bodies_path, *walls_path, *joints_path;
+  bool          bodies_path_loaded, joints_path_loaded, generated, set_up;
+  ReadSettings  reading;
+  bool          has_boundary_option; /* it overrides a file's, and may wait for a file's bounds */
+  ReLCPBoundary boundary_option[3];
 
   /* The recursion, which knows nothing of shapes. */
   ReLCPSource sources; /* a list, which starts with the contacts */
@@ -85,24 +91,25 @@ struct _p_ReLCP {
   Effort      last_effort;
   Qp          qp;
 
-  Bodies     bodies;
-  Dynamics   dynamics;
-  Growth     growth;
-  Recipe     recipe; /* the bodies that the options ask to be generated */
-  Adaptation adapt;
-  Contacts   contacts;
-  Joints     joints;
-  Flow       flow;
-  Rebound    rebound;
-  Output     output;
-  bool       unchecked;       /* the bodies have changed, and have not passed their checks */
-  bool       unsettled;       /* the application has placed bodies since the last step */
-  bool       grew;            /* the working copy may hold stretches */
-  bool       divided;         /* daughters have turned since the last step */
-  double     diameter;        /* the smallest */
-  double     left_violation;  /* by the last step */
-  double     relaxation_time; /* left for removing the overlap that a longer step allowed */
-  double     time_error;      /* what rounding has taken from statistics.time */
+  Bodies      bodies;
+  Dynamics    dynamics;
+  Growth      growth;
+  Recipe      recipe; /* the bodies that the options ask to be generated */
+  Adaptation  adapt;
+  Contacts    contacts;
+  Joints      joints;
+  Flow        flow;
+  Rebound     rebound;
+  Output      output;
+  Checkpoints checkpoints;
+  bool        unchecked;       /* the bodies have changed, and have not passed their checks */
+  bool        unsettled;       /* the application has placed bodies since the last step */
+  bool        grew;            /* the working copy may hold stretches */
+  bool        divided;         /* daughters have turned since the last step */
+  double      diameter;        /* the smallest */
+  double      left_violation;  /* by the last step */
+  double      relaxation_time; /* left for removing the overlap that a longer step allowed */
+  double      time_error;      /* what rounding has taken from statistics.time */
 
   ReLCPStatistics      statistics;
   ReLCPConvergedReason reason;
@@ -110,7 +117,7 @@ struct _p_ReLCP {
 };
 
 extern PetscFunctionList relcp_types;
-extern const char *const boundary_names[], *const dynamics_names[], *const mobility_names[];
+extern const char *const dynamics_names[], *const mobility_names[];
 
 /* The recursion's moves. Each is collective, and may set a negative lcp->reason. */
 PETSC_EXTERN PetscErrorCode ReLCPAppendFirstRows(ReLCP lcp);
@@ -135,10 +142,15 @@ PetscErrorCode TSCreate_ReLCP(TS ts);
 /* Leaves the time step in the options under the spelling that this PETSc reads, and sets dt to it if it is there. */
 PetscErrorCode TSReLCPCheckStepOptions(TS ts, double *dt);
 
+/* Takes from a restart what the options leave open. */
+PetscErrorCode TSReLCPTakeSchedule(TS ts, const Schedule *schedule);
+
 PetscErrorCode ReLCPSetProblem(ReLCP lcp, const Bodies *bodies, Mat W, Vec free_motion, Vec motion);
 PetscErrorCode ReLCPRecurse(ReLCP lcp);
 
 PetscErrorCode ReLCPEnsureSwarm(ReLCP lcp);
+PetscErrorCode ReLCPReadBodyOptions(ReLCP lcp, Options o);
+PetscErrorCode ReLCPCheckBoundary(ReLCP lcp, const double bounds[6], const ReLCPBoundary boundary[3]);
 PetscErrorCode ReLCPReadFrictionOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPViewFriction(ReLCP lcp, PetscViewer viewer);
 
@@ -165,7 +177,7 @@ PetscErrorCode ReLCPUpdateCoupling(ReLCP lcp);
 PetscErrorCode ReLCPReadDeformationOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPCheckDeformation(ReLCP lcp);
 PetscErrorCode ReLCPMeasureFraction(ReLCP lcp);
-PetscErrorCode ReLCPRecogniseJam(ReLCP lcp);
+PetscErrorCode ReLCPRecogniseJam(ReLCP lcp, bool met_jam);
 
 PetscErrorCode ReLCPReadAdaptOptions(ReLCP lcp, Options o);
 PetscErrorCode ReLCPAdaptStep(ReLCP lcp);
@@ -188,6 +200,7 @@ PetscErrorCode ReLCPStrike(ReLCP lcp);
 /* One nominal step of size dt, which ends at exactly `end`. It raises no error if the step fails. */
 PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end);
 PetscErrorCode ReLCPRaiseFailure(ReLCP lcp);
+PetscErrorCode ReLCPRecord(ReLCP lcp, OutputMoment moment);
 
 /* Where a step of size dt ends, without the drift of a plain sum. */
 double ReLCPNextTime(ReLCP lcp, double dt);

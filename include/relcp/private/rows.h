@@ -47,6 +47,12 @@ static inline double RowViolation(const Rows *rows, int r, double gap)
   return rows->kind[r] == RELCP_BLOCK_UNILATERAL || rows->friction[r] >= 0 ? Max(-gap, 0) : fabs(gap);
 }
 
+typedef struct {
+  PetscInt64 key[5]; /* the block's, then the row's place in the block */
+  int        row;
+  double     force;
+} KeyedRow;
+
 struct _n_ReLCPSource {
   ReLCPSource       next;
   Rows             *rows;

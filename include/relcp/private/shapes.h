@@ -5,7 +5,7 @@
 #include <relcp/shape.h>
 #include <stdbool.h>
 
-enum { ANALYTIC_SHAPES = RELCP_SUPERELLIPSOID, MOST_SHAPES = RELCP_LAST_REGISTERED_SHAPE + 1, SHAPE_NAME_SIZE = 32 };
+enum { MOST_SHAPES = RELCP_LAST_REGISTERED_SHAPE + 1, SHAPE_NAME_SIZE = 32 };
 
 /* Of a hull with sizes of 1. */
 typedef struct {
@@ -37,6 +37,10 @@ void ShapesForget(void);
 
 /* Lists the names that ShapeFind() knows, with NULL at the end. */
 void ShapesList(const char *names[MOST_SHAPES + 2]);
+
+/* The names of the registered shapes, with commas between them; and the number that a shape of such a list has now. */
+void ShapesRegistered(char names[MOST_SHAPES * SHAPE_NAME_SIZE]);
+bool ShapeRenumber(const char *names, ReLCPShape *shape, char why[WHY_SIZE]);
 
 /* Returns the index of a size that is not allowed and says why, or -1. */
 int ShapeFindBadSize(ReLCPShape shape, const double size[3], const char **why);

@@ -37,6 +37,7 @@ void SolidLikeness(const Solid *solid, double semi_axes[3]);
 /* The support function along a unit vector; a torus has that of its convex hull. arm gets a point that attains it, from
  * the centre. */
 double SolidSupport(const Solid *solid, const double n[3], double arm[3]);
+double SolidExtent(const Solid *solid, int axis, double side); /* from the centre, along -1 or 1 times that axis */
 
 /* Bounds on what a turn and the stretch do: how fast the surface advances, and how far the support function rises
    above its chord. */

@@ -57,6 +57,20 @@ PetscErrorCode SortByIdAcrossRanks(MPI_Comm comm, size_t size, int *count, void 
 /* Makes room for `count` items in the array that *pointer names, and keeps the first `keep`. */
 PetscErrorCode Resize(void *pointer, size_t size, int keep, int count);
 
+/* A signed integer of 1, 4 or 8 bytes. The first returns false if the value does not fit. */
+bool    StoreWhole(int64_t value, size_t size, void *place);
+int64_t LoadWhole(size_t size, const void *place);
+
+/* Of the end of a file's first `length` bytes; 0 if it has no such bytes. */
+int64_t FileHash(const char *path, int64_t length);
+int64_t TextHash(const char *text);
+
+/* The sum over the rows of a hash of each one's index and bytes, so that any ranks can add up their parts. */
+int64_t RowsChecksum(int64_t first, int64_t count, size_t size, const void *rows);
+
+/* Puts a whole file in the place of another, so that a crash leaves one of the two. Returns an errno, or 0. */
+int FileReplace(const char *draft, const char *path);
+
 /* Gives *vec the local size `size` if it does not have it on every rank. Its contents are then undefined. */
 PetscErrorCode VecEnsure(MPI_Comm comm, PetscInt size, Vec *vec);
 

@@ -34,6 +34,7 @@ double *ColumnMember(ReLCPBody *body, int column);
 typedef struct {
   ReLCPBody  body;
   PetscInt64 parent, line;
+  int        image[3], part;
   double     user[];
 } Record;
 
@@ -47,8 +48,54 @@ static inline Record *RecordAt(void *records, int user_count, int index)
   return (Record *)((char *)records + RecordSize(user_count) * (size_t)index);
 }
 
+typedef enum { STYLE_UNKNOWN, STYLE_SPHERE, STYLE_ELLIPSOID, STYLE_CAPSULE } FileStyle;
+
+/* What the user adds to a file that does not say it all. */
+typedef struct {
+  PetscInt  frame; /* from the end if negative */
+  FileStyle style;
+  double    radius;  /* of spheres without a size, or 0 */
+  char     *columns; /* NAME=NAME,... or NULL */
+} ReadSettings;
+
+typedef struct {
+  bool          has_bounds, has_boundary;
+  double        bounds[6], shift;
+  ReLCPBoundary boundary[3];
+} FileBox;
+
 /* Adds a file's bodies to the swarm, and creates that if there is none. Adds its joints too. */
-PetscErrorCode TableLoad(Bodies *bodies, Joints *joints, const char *path);
-PetscErrorCode TableSave(const Bodies *bodies, const char *path);
+PetscErrorCode TableLoad(Bodies *bodies, Joints *joints, const char *path, const ReadSettings *settings, FileBox *box);
+
+/* Appends a table's walls on every rank. */
+PetscErrorCode WallsLoad(MPI_Comm comm, List *walls, const char *path, double time);
+
+/* What a text file says about all bodies. */
+typedef struct {
+  const Bodies          *bodies;
+  const ReLCPStatistics *statistics;
+  PetscInt64             count;
+  bool                   with_parameters;
+  double                 bounds[6]; /* of the box, or along an axis on which that has none, of the bodies */
+} Sheet;
+
+enum { LONGEST_CELL = 40, MOST_OWN_CELLS = 48 };
+
+typedef struct {
+  void (*header)(FILE *file, const Sheet *sheet);
+  int (*row)(char *text, Record *record, const Sheet *sheet); /* returns its length, without the end of the line */
+} TextFormat;
+
+/* Writes each after the separator, with 17 digits. Returns the length. */
+int FormatReals(char *text, char separator, int count, const double values[]);
+
+extern const TextFormat csv_format, xyz_format, dump_format;
+
+const TextFormat *TextFormatOf(const char *path);
+bool              IsHdf5Path(const char *path);
+
+/* Appends all bodies in the order of their ids. The file is rank 0's, and may be NULL. */
+PetscErrorCode TextWrite(const Bodies *bodies, const ReLCPStatistics *statistics, const TextFormat *format, FILE *file);
+PetscErrorCode TableSave(const Bodies *bodies, const ReLCPStatistics *statistics, const char *path);
 
 #endif

@@ -112,4 +112,7 @@ static inline void DiscProject(double radius, double x[2])
 /* How far a projected step along the gradient would move a cone's unknowns, weighted. It is zero only at a solution. */
 double ConeResidual(double friction, bool coulomb, const double x[3], const double gradient[3], const double weight[3]);
 
+/* The set-up of a type that needs no other vector. */
+PetscErrorCode TaoSetUpGradient(Tao tao);
+
 #endif

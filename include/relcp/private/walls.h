@@ -64,7 +64,4 @@ PetscErrorCode WallsCheckPeriods(MPI_Comm comm, const List *walls, const double 
 void WallsAccept(List *walls, double share);
 void WallsClearLoads(List *walls);
 
-/* Appends a table's walls on every rank. */
-PetscErrorCode WallsLoad(MPI_Comm comm, List *walls, const char *path, double time);
-
 #endif

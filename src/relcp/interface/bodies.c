@@ -1,6 +1,5 @@
 /* How bodies get into the solver and out of it. */
 #include <relcp/private/relcpimpl.h>
-#include <relcp/private/tables.h>
 
 /*@
   ReLCPSetSwarm - Makes the solver keep its bodies in the application's swarm
@@ -38,8 +37,9 @@ PetscErrorCode ReLCPEnsureSwarm(ReLCP lcp)
   PetscFunctionBegin;
   if (lcp->bodies_path && !lcp->bodies_path_loaded) {
     lcp->bodies_path_loaded = true;
-    PetscCall(TableLoad(&lcp->bodies, &lcp->joints, lcp->bodies_path));
+    PetscCall(ReLCPLoadBodies(lcp, lcp->bodies_path));
   }
+  if (!lcp->bodies.swarm && lcp->checkpoints.restart) PetscCall(CheckpointCreateSwarm(lcp));
   if (!lcp->bodies.swarm) PetscCall(SwarmCreate(ReLCPComm(lcp), &lcp->bodies.user, &lcp->bodies.swarm));
   if (lcp->recipe.wanted) {
     lcp->recipe.wanted = false;
@@ -88,41 +88,6 @@ PetscErrorCode ReLCPAddBodies(ReLCP lcp, PetscInt count, const ReLCPBody bodies[
   PetscCall(FieldsGet(lcp->bodies.swarm, &fields));
   for (int i = 0; i < count; i++) FieldsWrite(&fields, first + i, &bodies[i]);
   PetscCall(FieldsRestore(lcp->bodies.swarm, &fields));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/*@
-  ReLCPLoadBodies - Adds the bodies of a CSV table or an aLENS .dat file
-
-  Collective
-
-  Options Database Key:
-. -relcp_bodies <file> - loads a file at the set-up
-
-  The table's extra columns become real fields of the swarm. If a swarm exists already, it must have those fields.
-@*/
-PetscErrorCode ReLCPLoadBodies(ReLCP lcp, const char path[])
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCall(TableLoad(&lcp->bodies, &lcp->joints, path));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/*@
-  ReLCPSaveBodies - Writes the bodies to a CSV table, sorted by id, and replaces the file if it exists
-
-  Collective
-
-  Options Database Key:
-. -relcp_final <file> - writes it in `ReLCPFinish()`
-@*/
-PetscErrorCode ReLCPSaveBodies(ReLCP lcp, const char path[])
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCall(ReLCPEnsureSwarm(lcp));
-  PetscCall(TableSave(&lcp->bodies, path));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -2,18 +2,29 @@
 #include <relcp/private/relcpimpl.h>
 
 /*@
-  ReLCPGetBox - Gets the present bounds of the box, and the shift of its images along y
+  ReLCPGetBox - Gets the present bounds of the box, and what happens at them; either may be NULL
 
   Not Collective
-
-  Either may be NULL. The shift is from 0 to below the period along x.
 @*/
-PetscErrorCode ReLCPGetBox(ReLCP lcp, PetscReal bounds[6], PetscReal *shift)
+PetscErrorCode ReLCPGetBox(ReLCP lcp, PetscReal bounds[6], ReLCPBoundary boundary[3])
 {
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   if (bounds) PetscCall(PetscArraycpy(bounds, lcp->bodies.box.bounds, 6));
-  if (shift) *shift = BoxWrappedShift(&lcp->bodies.box);
+  if (boundary) PetscCall(PetscArraycpy(boundary, lcp->bodies.box.boundary, 3));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPGetShearShift - Gets the present shift of the box's images along y, from 0 to below the period along x
+
+  Not Collective
+@*/
+PetscErrorCode ReLCPGetShearShift(ReLCP lcp, PetscReal *shift)
+{
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  *shift = BoxWrappedShift(&lcp->bodies.box);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -47,7 +58,7 @@ PetscErrorCode ReLCPSetShearRate(ReLCP lcp, PetscReal rate)
   Options Database Key:
 . -relcp_shear_shift <shift> - the default is 0
 
-.seealso: `ReLCPSetShearRate()`, `ReLCPGetBox()`
+.seealso: `ReLCPSetShearRate()`, `ReLCPGetShearShift()`
 @*/
 PetscErrorCode ReLCPSetShearShift(ReLCP lcp, PetscReal shift)
 {
@@ -61,7 +72,7 @@ PetscErrorCode ReLCPSetShearShift(ReLCP lcp, PetscReal shift)
 }
 
 /*@
-  ReLCPSetShrinkRates - Makes each side of the box shrink about its centre, by the factor exp(-rate t)
+  ReLCPSetShrinkRate - Makes each side of the box shrink about its centre, by the factor exp(-rate t)
 
   Logically Collective
 
@@ -71,7 +82,7 @@ PetscErrorCode ReLCPSetShearShift(ReLCP lcp, PetscReal shift)
   Open axes stay as they are, and so does z in planar mode. A negative rate expands the box. Overdamped bodies are
 carried along, as by a fluid. Once they are packed, the step fails with `RELCP_DIVERGED_JAMMED`.
 @*/
-PetscErrorCode ReLCPSetShrinkRates(ReLCP lcp, const PetscReal rates[3])
+PetscErrorCode ReLCPSetShrinkRate(ReLCP lcp, const PetscReal rates[3])
 {
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
@@ -104,7 +115,7 @@ PetscErrorCode ReLCPReadDeformationOptions(ReLCP lcp, Options o)
   Copy(box->shrink_rate, rates);
   PetscCall(OptionReals(o, "-relcp_shrink_rate", "Each side shrinks by exp(-rate t); one rate, or three", each ? 3 : 1,
                         ANY_SIGN, rates, NULL));
-  if (set) PetscCall(ReLCPSetShrinkRates(lcp, each ? rates : (double[3]){rates[0], rates[0], rates[0]}));
+  if (set) PetscCall(ReLCPSetShrinkRate(lcp, each ? rates : (double[3]){rates[0], rates[0], rates[0]}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -142,13 +153,16 @@ PetscErrorCode ReLCPMeasureFraction(ReLCP lcp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ReLCPRecogniseJam(ReLCP lcp)
+/* Next to a jam, the shortest substep may be too hard to solve rather than impossible. */
+PetscErrorCode ReLCPRecogniseJam(ReLCP lcp, bool met_jam)
 {
   const char *cause = strchr(lcp->failure, ' ');
   char        detail[MESSAGE_SIZE];
 
   PetscFunctionBegin;
-  if (lcp->reason != RELCP_DIVERGED_JAMMED) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!met_jam || (lcp->reason != RELCP_DIVERGED_JAMMED && lcp->reason != RELCP_DIVERGED_QP &&
+                   lcp->reason != RELCP_DIVERGED_MAX_IT))
+    PetscFunctionReturn(PETSC_SUCCESS);
   snprintf(detail, sizeof(detail), "the bodies are jammed at %s fraction of %.6g, since%.800s",
            lcp->bodies.planar ? "an area" : "a volume", lcp->statistics.volume_fraction, cause);
   PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_JAMMED, detail));

@@ -80,7 +80,7 @@ PetscErrorCode ReLCPSetInflow(ReLCP lcp, const ReLCPBody *model, const PetscReal
     flow->rate = flow->owed = 0;
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  PetscCheck(ShapeCheck(model->shape, model->size, model->parameters, why), ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+  PetscCheck(ShapeCheck(model->shape, model->size, model->shape_parameters, why), ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
              "-relcp_inflow_%s: %s", strncmp(why, "shape", 5) ? "size" : "parameters", why);
   PetscCall(CheckRegion(lcp, "-relcp_inflow_region", region));
   PetscCall(PetscArraycpy(flow->inlet, region, 6));
@@ -97,14 +97,16 @@ PetscErrorCode ReLCPSetInflow(ReLCP lcp, const ReLCPBody *model, const PetscReal
 
 PetscErrorCode ReLCPReadFlowOptions(ReLCP lcp, Options o)
 {
-  ReLCPBody model = {0};
-  double    region[6] = {0}, rate = 0;
-  PetscBool has_region, has_rate;
+  const bool flowing = lcp->flow.rate > 0;
+  ReLCPBody  model = lcp->flow.model;
+  double     region[6] = {0}, rate = lcp->flow.rate;
+  PetscBool  has_region, has_rate;
 
   PetscFunctionBegin;
   PetscCall(OptionReals(o, "-relcp_remove_outside", "Remove the bodies that leave x0,x1,y0,y1,z0,z1", 6, ANY_SIGN,
                         region, &has_region));
   if (has_region) PetscCall(ReLCPSetRemoveOutside(lcp, region));
+  PetscCall(PetscArraycpy(region, lcp->flow.inlet, 6));
   PetscCall(
       OptionReals(o, "-relcp_inflow_rate", "Bodies to insert per unit of time", 1, NOT_NEGATIVE, &rate, &has_rate));
   PetscCall(OptionReals(o, "-relcp_inflow_region", "Where their centres lie: x0,x1,y0,y1,z0,z1", 6, ANY_SIGN, region,
@@ -113,8 +115,8 @@ PetscErrorCode ReLCPReadFlowOptions(ReLCP lcp, Options o)
       o, (const char *[3]){"-relcp_inflow_shape", "-relcp_inflow_size", "-relcp_inflow_parameters"}, &model));
   PetscCall(OptionReals(o, "-relcp_inflow_velocity", "Their velocity", 3, ANY_SIGN, model.velocity, NULL));
   PetscCall(OptionInt(o, "-relcp_inflow_material", "Their material", INT_MIN + 1, INT_MAX, &model.material));
-  PetscCheck(has_rate == has_region, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+  PetscCheck(flowing || has_rate == has_region, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
              "-relcp_inflow_rate and -relcp_inflow_region need each other");
-  if (has_rate) PetscCall(ReLCPSetInflow(lcp, &model, region, rate));
+  if (has_rate || flowing) PetscCall(ReLCPSetInflow(lcp, &model, region, rate));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -7,7 +7,7 @@ static PetscErrorCode RemoveOverlaps(ReLCP lcp, const Plan *plan)
   Bodies     *bodies = &lcp->bodies;
   const Box   box = bodies->box;
   const int   proxies = bodies->proxies;
-  const Solid model = SolidMake(plan->recipe.model.shape, plan->recipe.model.size, plan->recipe.model.parameters);
+  const Solid model = SolidMake(plan->recipe.model.shape, plan->recipe.model.size, plan->recipe.model.shape_parameters);
 
   PetscFunctionBegin;
   for (size_t k = 0; k < (plan->planar ? 2 : 3); k++)
@@ -39,6 +39,7 @@ PetscErrorCode ReLCPGenerate(ReLCP lcp, const Recipe *recipe)
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   PetscCall(ReLCPEnsureSwarm(lcp));
+  if (lcp->checkpoints.restart && !lcp->set_up) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(DMSwarmGetSize(lcp->bodies.swarm, &existing));
   PetscCheck(existing == 0 && !lcp->set_up, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
              "-relcp_generate: bodies can be generated only before the set-up, and not beside those of a file or "
@@ -112,14 +113,18 @@ PetscErrorCode ReLCPReadShapeOptions(Options o, const char *const options[3], Re
   ShapesList(names);
   while (ShapeFind(names[choice]) != (int)model->shape) choice++;
   PetscCall(OptionChoices(o, options[0], "Their shape", names, 1, &choice));
-  model->shape = (ReLCPShape)ShapeFind(names[choice]);
-  Copy(sizes[PetscMin(model->shape, RELCP_SUPERELLIPSOID)], model->size);
+  if (model->size[0] == 0 || (int)model->shape != ShapeFind(names[choice])) {
+    model->shape = (ReLCPShape)ShapeFind(names[choice]);
+    Copy(sizes[PetscMin(model->shape, RELCP_SUPERELLIPSOID)], model->size);
+    model->shape_parameters[0] = model->shape_parameters[1] = model->shape == RELCP_SUPERELLIPSOID ? 4 : 0;
+    memset(model->orientation, 0, sizeof(model->orientation));
+  }
   while (size_count < 3 && ShapeKindOf(model->shape)->size_names[size_count]) size_count++;
   PetscCall(OptionReals(o, options[1], "Their radius; radius,length; a,b,c; or radius,major_radius", size_count,
                         POSITIVE, model->size, NULL));
-  if (model->shape == RELCP_SUPERELLIPSOID) model->parameters[0] = model->parameters[1] = 4;
+
   PetscCall(OptionReals(o, options[2], "Their two exponents, or the parameters of a registered shape", 2, ANY_SIGN,
-                        model->parameters, NULL));
+                        model->shape_parameters, NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

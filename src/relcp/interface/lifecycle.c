@@ -31,6 +31,8 @@ PetscErrorCode ReLCPCreate(MPI_Comm comm, ReLCP *created)
   lcp->contacts.bodies = &lcp->bodies;
   lcp->joints = (Joints){.bodies = &lcp->bodies, .link_stiffness = 100, .link_gap = 0.01};
   lcp->output.interval = 1;
+  lcp->reading.frame = -1;
+  lcp->checkpoints.began = MPI_Wtime();
   lcp->bodies.last_id = -1;
   lcp->growth.division_turn = 0.01;
   lcp->adapt = (Adaptation){.motion = 0.1, .recursions = 6};
@@ -87,6 +89,18 @@ PetscErrorCode ReLCPGetType(ReLCP lcp, ReLCPType *type)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static void ChooseColumns(ReLCP lcp)
+{
+  const Box *box = &lcp->bodies.box;
+  Output    *output = &lcp->output;
+
+  output->with_proxies = lcp->bodies.proxies;
+  output->with_joints = lcp->joints.added > 0;
+  output->with_impacts = ReLCPBounces(lcp);
+  output->with_shift = box->period[1] > 0 && (box->shear_rate != 0 || box->shift != 0);
+  output->with_shrinking = BoxShrinks(box, lcp->bodies.planar);
+}
+
 /*@
   ReLCPSetUp - Reads and checks the bodies, spreads them over the ranks, and opens the output files
 
@@ -99,20 +113,28 @@ PetscErrorCode ReLCPSetUp(ReLCP lcp)
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   if (lcp->set_up) PetscFunctionReturn(PETSC_SUCCESS);
+  const char *restart = lcp->checkpoints.restart;
+
+  if (restart) PetscCall(CheckpointRestore(lcp));
   PetscCall(ReLCPChooseSolver(lcp, &(TaoType){NULL}));
   PetscCall(ReLCPCheckRestitution(lcp));
-  PetscCall(ReLCPPlanMotions(lcp, 0));
-  PetscCall(OutputCheck(&lcp->output, (const char *[INPUTS]){lcp->bodies_path, lcp->joints_path, lcp->walls_path}));
+  PetscCall(
+      OutputCheck(&lcp->output, (const char *[INPUTS]){lcp->bodies_path, lcp->joints_path, lcp->walls_path, restart}));
   PetscCall(ReLCPEnsureSwarm(lcp));
+  PetscCall(ReLCPPlanMotions(lcp, 0));
   if (lcp->joints_path && !lcp->joints_path_loaded) PetscCall(ReLCPLoadJoints(lcp, lcp->joints_path));
   lcp->joints_path_loaded = true;
   PetscCall(ReLCPCheckJoints(lcp));
   PetscCall(ReLCPCheckMedium(lcp));
   PetscCall(ReLCPCheckDeformation(lcp));
-  PetscCall(ReLCPRefreshBodies(lcp, false));
-  lcp->output.with_joints = lcp->joints.added > 0;
-  lcp->output.with_impacts = ReLCPBounces(lcp);
+  if (!restart) {
+    PetscCall(ReLCPRefreshBodies(lcp, false));
+    lcp->checkpoints.first_box = lcp->bodies.box;
+  }
+  if (!lcp->output.continues[OUTPUT_STEPS]) ChooseColumns(lcp);
   PetscCall(OutputOpen(&lcp->output, &lcp->bodies, lcp->statistics.bodies, ((PetscObject)lcp)->options));
+  lcp->checkpoints.any_saved = lcp->output.continues[OUTPUT_CHECKPOINT];
+  PetscCall(CheckpointCatchSignals(&lcp->checkpoints, lcp->output.path[OUTPUT_CHECKPOINT]));
   lcp->set_up = true;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -150,6 +172,9 @@ PetscErrorCode ReLCPDestroy(ReLCP *destroyed)
   PetscCall(PetscFree(lcp->bodies_path));
   PetscCall(PetscFree(lcp->walls_path));
   PetscCall(PetscFree(lcp->joints_path));
+  PetscCall(PetscFree(lcp->reading.columns));
+  PetscCall(PetscFree(lcp->checkpoints.restart));
+  PetscCall(CheckpointCatchSignals(&lcp->checkpoints, false));
   PetscCall(JointsDestroy(&lcp->joints));
   ListFree(&lcp->dynamics.convoys);
   PetscCall(PetscHeaderDestroy(&lcp));

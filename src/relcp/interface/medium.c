@@ -148,6 +148,7 @@ PetscErrorCode ReLCPCheckMedium(ReLCP lcp)
   PetscCheck(medium->kT == 0 || !DynamicsCouples(dynamics), comm, PETSC_ERR_USER_INPUT,
              "-relcp_kt: %.7g needs -relcp_mobility isotropic or anisotropic, not one that couples the bodies",
              medium->kT);
+
   PetscCheck(own || dynamics->model != RELCP_MOBILITY_RPY || !BoxIsPeriodic(box), comm, PETSC_ERR_USER_INPUT,
              "-relcp_mobility: rpy is for unbounded fluid, so -relcp_boundary cannot be periodic");
   for (int e = 0; e < 9; e++)

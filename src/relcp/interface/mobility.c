@@ -11,7 +11,7 @@ const char *const mobility_names[] = {"isotropic", "anisotropic", "rpy", NULL};
   Options Database Key:
 . -relcp_mobility <isotropic|anisotropic|rpy> - the default is isotropic
 
-  A function from `ReLCPSetMobility()` or `ReLCPSetResistance()` takes its place. Each product with
+  A function from `ReLCPSetMobilityFunction()` or `ReLCPSetResistanceFunction()` takes its place. Each product with
   `RELCP_MOBILITY_RPY` takes a time that grows with the square of the number of spheres.
 
 .seealso: `ReLCPSetDrag()`, `ReLCPSetViscosity()`
@@ -41,7 +41,7 @@ static PetscErrorCode SetMatrixFunction(ReLCP lcp, ReLCPMatrixFn *function, void
 }
 
 /*@
-  ReLCPSetMobility - Sets a function that gives the Mat M, with velocities = M forces; or with NULL removes it
+  ReLCPSetMobilityFunction - Sets a function that gives the Mat M, with velocities = M forces; or with NULL removes it
 
   Logically Collective
 
@@ -49,21 +49,22 @@ static PetscErrorCode SetMatrixFunction(ReLCP lcp, ReLCPMatrixFn *function, void
   `MatGetDiagonal()` the solver converges sooner. Fixed bodies, and the motions out of the plane in planar mode, neither
   feel nor pass on any force.
 
-.seealso: `ReLCPSetResistance()`, `ReLCPSetMobilityModel()`
+.seealso: `ReLCPSetResistanceFunction()`, `ReLCPSetMobilityModel()`
 @*/
-PetscErrorCode ReLCPSetMobility(ReLCP lcp, ReLCPMatrixFn *mobility, void *context)
+PetscErrorCode ReLCPSetMobilityFunction(ReLCP lcp, ReLCPMatrixFn *mobility, void *context)
 {
   return SetMatrixFunction(lcp, mobility, context, false);
 }
 
 /*@
-  ReLCPSetResistance - Sets a function that gives the Mat R, with forces = R velocities; or with NULL removes it
+  ReLCPSetResistanceFunction - Sets a function that gives the Mat R, with forces = R velocities; or with NULL removes it
 
   Logically Collective
 
-  It is as `ReLCPSetMobility()`, but each product with the mobility is a solve of `ReLCPGetResistanceKSP()`.
+  It is as `ReLCPSetMobilityFunction()`, but each product with the mobility is a solve of `ReLCPGetResistanceKSP()`. In
+it, fixed bodies are at rest and exert their drag.
 @*/
-PetscErrorCode ReLCPSetResistance(ReLCP lcp, ReLCPMatrixFn *resistance, void *context)
+PetscErrorCode ReLCPSetResistanceFunction(ReLCP lcp, ReLCPMatrixFn *resistance, void *context)
 {
   return SetMatrixFunction(lcp, resistance, context, true);
 }

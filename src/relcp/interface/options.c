@@ -1,7 +1,6 @@
 /* The options database. */
 #include <relcp/private/relcpimpl.h>
 
-const char *const boundary_names[] = {"none", "wall", "periodic", NULL};
 const char *const dynamics_names[] = {"overdamped", "inertial", NULL};
 
 /*@
@@ -84,27 +83,38 @@ static PetscErrorCode ReadSolverOptions(ReLCP lcp, Options o)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode ReLCPCheckBoundary(ReLCP lcp, const double bounds[6], const ReLCPBoundary boundary[3])
+{
+  PetscFunctionBegin;
+  for (size_t k = 0; k < 3; k++)
+    PetscCheck(boundary[k] == RELCP_BOUNDARY_NONE || bounds[2 * k] < bounds[2 * k + 1], ReLCPComm(lcp),
+               PETSC_ERR_USER_INPUT, "-relcp_boundary: '%s' needs -relcp_box x0,x1,y0,y1,z0,z1",
+               boundary_names[boundary[k]]);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ReadBoxOptions(ReLCP lcp, Options o)
 {
   Box       box = lcp->bodies.box;
   int       kinds[3] = {box.boundary[0], box.boundary[1], box.boundary[2]};
-  PetscBool set, planar = lcp->bodies.planar;
+  PetscBool set, has_boundary, planar = lcp->bodies.planar;
   bool      changed = false;
 
   PetscFunctionBegin;
   PetscCall(OptionReals(o, "-relcp_box", "Bounds x0,x1,y0,y1,z0,z1", 6, ANY_SIGN, box.bounds, &set));
   PetscCall(OptionChoices(o, "-relcp_boundary", "Boundary along x,y,z", boundary_names, 3, kinds));
-  const bool box_pending = !set && lcp->recipe.wanted && lcp->recipe.count && lcp->recipe.fraction > 0;
+  PetscCall(PetscOptionsHasName(o.object->options, o.object->prefix, "-relcp_boundary", &has_boundary));
+  lcp->has_boundary_option = has_boundary;
+  for (int k = 0; k < 3; k++) lcp->boundary_option[k] = (ReLCPBoundary)kinds[k];
+  const bool generator_sizes = !set && lcp->recipe.wanted && lcp->recipe.count && lcp->recipe.fraction > 0;
+  const bool file_may_size = !set && !BoxIsSet(&box) && lcp->bodies_path && !lcp->bodies_path_loaded;
 
-  for (size_t k = 0; k < 3; k++) {
-    /* The generator is about to choose the bounds. */
-    *(box_pending ? &lcp->recipe.boundary[k] : &box.boundary[k]) = (ReLCPBoundary)kinds[k];
-    PetscCheck(set || box.boundary[k] == RELCP_BOUNDARY_NONE || box.bounds[2 * k] < box.bounds[2 * k + 1],
-               ReLCPComm(lcp), PETSC_ERR_USER_INPUT, "-relcp_boundary: '%s' needs -relcp_box x0,x1,y0,y1,z0,z1",
-               boundary_names[kinds[k]]);
-    changed = changed || box.boundary[k] != lcp->bodies.box.boundary[k];
-  }
-  for (int k = 0; k < 6; k++) changed = changed || box.bounds[k] != lcp->bodies.box.bounds[k];
+  if (generator_sizes) PetscCall(PetscArraycpy(lcp->recipe.boundary, lcp->boundary_option, 3));
+  else if (!file_may_size) PetscCall(PetscArraycpy(box.boundary, lcp->boundary_option, 3));
+  if (!set) PetscCall(ReLCPCheckBoundary(lcp, box.bounds, box.boundary));
+  for (int k = 0; k < 6; k++)
+    changed =
+        changed || box.bounds[k] != lcp->bodies.box.bounds[k] || box.boundary[k / 2] != lcp->bodies.box.boundary[k / 2];
   if (changed) PetscCall(ReLCPSetBox(lcp, box.bounds, box.boundary));
   PetscCall(OptionBool(o, "-relcp_planar", "Move only along x and y, and turn only about z", &planar));
   if (planar != lcp->bodies.planar) PetscCall(ReLCPSetPlanar(lcp, planar));
@@ -153,13 +163,13 @@ static PetscErrorCode ReadFileOptions(ReLCP lcp, Options o)
   Output *output = &lcp->output;
 
   PetscFunctionBegin;
-  PetscCall(OptionString(o, "-relcp_bodies", "Initial bodies: a CSV table or an aLENS .dat file", &lcp->bodies_path));
-  PetscCall(OptionString(o, "-relcp_final", "Write the last state to this CSV table", &output->path[OUTPUT_FINAL]));
+  PetscCall(OptionString(o, "-relcp_final", "Write the last state to this .csv, .xyz or .dump file",
+                         &output->path[OUTPUT_FINAL]));
   PetscCall(
       OptionString(o, "-relcp_stats", "Write a row for each step to this CSV table", &output->path[OUTPUT_STEPS]));
   PetscCall(OptionString(o, "-relcp_wall_forces", "Write a row for each wall and step to this CSV table",
                          &output->path[OUTPUT_WALLS]));
-  PetscCall(OptionString(o, "-relcp_trajectory", "Write frames to this .vtkhdf or .h5 file",
+  PetscCall(OptionString(o, "-relcp_trajectory", "Write frames to this .vtkhdf, .h5, .xyz or .dump file",
                          &output->path[OUTPUT_TRAJECTORY]));
   PetscCall(OptionInt(o, "-relcp_trajectory_interval", "Steps between frames", 1, PETSC_MAX_INT, &output->interval));
   PetscCall(
@@ -199,6 +209,9 @@ PetscErrorCode ReLCPSetFromOptions(ReLCP lcp)
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   PetscObjectOptionsBegin((PetscObject)lcp);
   o.items = PetscOptionsObject;
+  /* A restart brings its settings, which the other options then override. */
+  PetscCall(CheckpointReadOptions(lcp, o));
+  PetscCall(ReLCPReadBodyOptions(lcp, o));
   PetscCall(ReadFileOptions(lcp, o));
   PetscCall(ReadSolverOptions(lcp, o));
   PetscCall(ReadDynamicsOptions(&lcp->dynamics, o));

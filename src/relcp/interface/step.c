@@ -161,8 +161,8 @@ static PetscErrorCode Attempt(ReLCP lcp, bool first, bool *hopeless)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Covers the nominal step with substeps, which are halved after each failure. */
-static PetscErrorCode Substeps(ReLCP lcp, double dt)
+/* Covers the nominal step with substeps, which are halved after each failure. Says if any had no solution. */
+static PetscErrorCode Substeps(ReLCP lcp, double dt, bool *met_jam)
 {
   ReLCPStatistics *statistics = &lcp->statistics;
   const double     start = statistics->time;
@@ -180,6 +180,7 @@ static PetscErrorCode Substeps(ReLCP lcp, double dt)
     if (statistics->retries > spared) lcp->contacts.friction.in_tao = false;
     lcp->dynamics.medium.substep = (Substep){statistics->step, done, (int)statistics->retries};
     PetscCall(Attempt(lcp, statistics->retries == 0, &hopeless));
+    *met_jam = *met_jam || lcp->reason == RELCP_DIVERGED_JAMMED;
     if (lcp->reason > 0) {
       statistics->time = start + (double)++done * lcp->dt;
       lcp->relaxation_time = Max(lcp->relaxation_time - lcp->dt, lcp->dt);
@@ -194,29 +195,21 @@ double ReLCPNextTime(ReLCP lcp, double dt)
   return lcp->statistics.time + (dt + lcp->time_error);
 }
 
-static PetscErrorCode Record(ReLCP lcp, OutputMoment moment)
-{
-  const Snapshot snapshot = {&lcp->bodies, &lcp->statistics, lcp->reason > 0 ? &lcp->contacts : NULL,
-                             &lcp->qp.jacobian.rows, &lcp->joints};
-
-  PetscFunctionBegin;
-  PetscCall(PetscLogEventBegin(relcp_events.output, 0, 0, 0, 0));
-  PetscCall(OutputWrite(&lcp->output, moment, &snapshot));
-  PetscCall(PetscLogEventEnd(relcp_events.output, 0, 0, 0, 0));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
 {
   ReLCPStatistics *statistics = &lcp->statistics;
   const double     start = statistics->time;
   PetscLogDouble   began, ended;
+  bool             met_jam = false;
 
   PetscFunctionBegin;
   PetscCheck(dt > 0 && isfinite(dt), ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
              "The time step (-ts_dt) must be positive and finite, not %.7g", dt);
+  PetscCheck(!lcp->checkpoints.interruption, ReLCPComm(lcp), PETSC_ERR_ORDER,
+             "%s has ended the run after step %" PetscInt_FMT "%s", lcp->checkpoints.interruption, statistics->step,
+             lcp->output.path[OUTPUT_CHECKPOINT] ? "; -relcp_restart goes on from its checkpoint" : "");
   PetscCall(ReLCPSetUp(lcp));
-  PetscCall(Record(lcp, BEFORE_STEP));
+  PetscCall(ReLCPRecord(lcp, BEFORE_STEP));
   PetscCall(ReLCPChooseSolver(lcp, &(TaoType){NULL}));
   PetscCall(ReLCPCheckJoints(lcp));
   PetscCall(ReLCPCheckRestitution(lcp));
@@ -226,10 +219,10 @@ PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
   *statistics = (ReLCPStatistics){.step = statistics->step, .time = start, .dt = dt, .bodies = statistics->bodies};
   PetscCall(PetscTime(&began));
   PetscCall(PetscLogEventBegin(relcp_events.step, 0, 0, 0, 0));
-  PetscCall(Substeps(lcp, dt));
+  PetscCall(Substeps(lcp, dt, &met_jam));
   if (BoxShrinks(&lcp->bodies.box, lcp->bodies.planar)) {
     PetscCall(ReLCPMeasureFraction(lcp));
-    PetscCall(ReLCPRecogniseJam(lcp));
+    PetscCall(ReLCPRecogniseJam(lcp, met_jam));
   }
   PetscCall(PetscLogEventEnd(relcp_events.step, 0, 0, 0, 0));
   PetscCall(PetscTime(&ended));
@@ -239,7 +232,7 @@ PetscErrorCode ReLCPAdvance(ReLCP lcp, double dt, double end)
   statistics->time = end;
   lcp->time_error = (dt + lcp->time_error) - (end - start);
   PetscCall(ReLCPAdaptStep(lcp));
-  PetscCall(Record(lcp, AFTER_STEP));
+  PetscCall(ReLCPRecord(lcp, AFTER_STEP));
   for (int k = 0; k < lcp->monitors.count; k++) {
     const Monitor *monitor = (const Monitor *)lcp->monitors.items + k;
 
@@ -263,26 +256,12 @@ PetscErrorCode ReLCPStep(ReLCP lcp, PetscReal dt)
   PetscFunctionBegin;
   PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   PetscValidLogicalCollectiveReal(lcp, dt, 2);
+  PetscCall(ReLCPSetUp(lcp));
+  PetscCall(CheckpointIfDue(lcp, false));
   PetscCall(ReLCPAdvance(lcp, dt, ReLCPNextTime(lcp, dt)));
+  if (lcp->reason > 0) PetscCall(CheckpointIfDue(lcp, true));
   if (lcp->reason > 0 || !lcp->raise_failure) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ReLCPFinish(lcp));
   PetscCall(ReLCPRaiseFailure(lcp));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/*@
-  ReLCPFinish - Writes the final table and the trajectory's last frame
-
-  Collective
-
-  `TSSolve()` and `ReLCPDestroy()` call it. More steps may follow it.
-@*/
-PetscErrorCode ReLCPFinish(ReLCP lcp)
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCall(ReLCPSetUp(lcp));
-  PetscCall(Record(lcp, AT_END));
-  PetscCall(PetscObjectViewFromOptions((PetscObject)lcp, NULL, "-relcp_view"));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -212,7 +212,7 @@ PetscErrorCode ReLCPPlanMotions(ReLCP lcp, double dt)
 PetscErrorCode ReLCPReadWallOptions(ReLCP lcp, Options o)
 {
   const PetscInt old = WallOf(&lcp->bodies, -1)->material;
-  const bool     loaded = lcp->walls_path;
+  const bool     loaded = lcp->walls_path || lcp->checkpoints.restart;
   PetscInt       material = old;
 
   PetscFunctionBegin;

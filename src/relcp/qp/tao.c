@@ -230,12 +230,12 @@ static PetscErrorCode EnsureTao(Qp *qp, PetscInt64 rows)
   PetscCall(QpChooseTaoType(qp, qp->has_cones, qp->problem->sources, &type));
   if (qp->ladder.habit) type = QpLadderType(qp);
   PetscCall(PetscObjectTypeCompare((PetscObject)qp->tao, type, &same));
-  if (!same || qp->assembled) {
+  /* One of PETSc's may remember its last solve, which no checkpoint could hold. */
+  if (!same || qp->assembled || !TaoTypeIsOurs(type)) {
     PetscCall(TaoDestroy(&qp->tao));
     PetscCall(QpCreateTao(qp, type, rows, &qp->tao));
     PetscCall(TaoSetSolution(qp->tao, qp->x));
     PetscCall(TaoSetObjectiveAndGradient(qp->tao, NULL, ObjectiveAndGradient, qp));
-
     PetscCall(TaoSetConvergenceTest(qp->tao, ConvergenceTest, qp));
     PetscCall(PetscObjectCompose((PetscObject)qp->tao, TAO_WEIGHTS, (PetscObject)qp->weight));
   }

@@ -51,14 +51,15 @@ void ProgressClear(ProgressLine *line)
 
 PetscErrorCode ProgressSummarize(const ProgressLine *line, ReLCP lcp)
 {
-  static const char *const contents[OUTPUTS] = {"final state", "step table", "wall forces", "trajectory"};
+  static const char *const contents[OUTPUTS] = {"final state", "step table", "wall forces", "trajectory", "checkpoint"};
   const MPI_Comm           comm = ReLCPComm(lcp);
   const ReLCPStatistics   *s = &lcp->statistics;
 
   PetscFunctionBegin;
   PetscCall(PetscPrintf(comm, "%s time %.10g after %" PetscInt_FMT " steps of %lld bodies, in %.3f s\n",
-                        lcp->reason < 0 ? "Stopped at" : "Reached", s->time, line->steps, (long long)s->bodies,
-                        MPI_Wtime() - line->began));
+                        lcp->reason < 0 || lcp->checkpoints.interruption ? "Stopped at" : "Reached", s->time,
+                        line->steps, (long long)s->bodies, MPI_Wtime() - line->began));
+  if (lcp->checkpoints.interruption) PetscCall(PetscPrintf(comm, "Interrupted by %s\n", lcp->checkpoints.interruption));
   if (line->steps)
     PetscCall(PetscPrintf(comm,
                           "Largest overlap %.3e (tolerance %.3e), %.2f LCPs per step, %" PetscInt_FMT " retries\n",

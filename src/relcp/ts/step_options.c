@@ -60,3 +60,21 @@ PetscErrorCode TSReLCPCheckStepOptions(TS ts, double *dt)
   PetscCall(OptionInt(o, "-ts_max_steps", NULL, 0, PETSC_MAX_INT, &(PetscInt){0}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode TSReLCPTakeSchedule(TS ts, const Schedule *schedule)
+{
+  const PetscObject object = (PetscObject)ts;
+  PetscBool         has_dt, has_time, has_steps;
+
+  PetscFunctionBegin;
+  if (schedule->dt == 0) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscOptionsHasName(object->options, object->prefix, native, &has_dt));
+  PetscCall(PetscOptionsHasName(object->options, object->prefix, "-ts_max_time", &has_time));
+  PetscCall(PetscOptionsHasName(object->options, object->prefix, "-ts_max_steps", &has_steps));
+  if (!has_dt) ts->time_step = schedule->dt;
+  /* A new limit of either kind replaces both, or the one that ended the last run would end this one at once. */
+  if (has_time || has_steps) PetscFunctionReturn(PETSC_SUCCESS);
+  if (schedule->max_time >= 0) ts->max_time = schedule->max_time;
+  if (schedule->max_steps >= 0) ts->max_steps = (PetscInt)PetscMin(schedule->max_steps, PETSC_MAX_INT);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

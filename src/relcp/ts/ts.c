@@ -5,6 +5,8 @@
 typedef struct {
   ReLCP     lcp;
   PetscBool show_progress;
+  bool      solving, resumed;
+  double    first_dt; /* TSSolve() would round it to the time that is left; 0 once it has been used */
 } Stepper;
 
 static PetscErrorCode CheckType(TS ts)
@@ -98,12 +100,22 @@ static PetscErrorCode Advance(TS ts)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static void NoteSchedule(TS ts, ReLCP lcp)
+{
+  lcp->checkpoints.schedule = (Schedule){ts->time_step, ts->max_time < PETSC_MAX_REAL ? ts->max_time : -1,
+                                         ts->max_steps != PETSC_MAX_INT ? ts->max_steps : -1};
+}
+
 static PetscErrorCode TSStep_ReLCP(TS ts)
 {
   const Stepper *stepper = ts->data;
 
   PetscFunctionBegin;
+  NoteSchedule(ts, stepper->lcp);
+  if (!stepper->solving) PetscCall(CheckpointIfDue(stepper->lcp, false));
   PetscCall(Advance(ts));
+  NoteSchedule(ts, stepper->lcp);
+  if (!stepper->solving && ts->reason >= 0) PetscCall(CheckpointIfDue(stepper->lcp, true));
   /* TSSolve_ReLCP() raises the error itself, after its summary. */
   if (ts->reason >= 0 || !ts->errorifstepfailed) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ReLCPFinish(stepper->lcp));
@@ -124,12 +136,17 @@ static PetscErrorCode RunSteps(TS ts, ProgressLine *line)
   const double   first_time = ts->ptime, first_step = ts->steps;
 
   PetscFunctionBegin;
+  NoteSchedule(ts, stepper->lcp);
+  PetscCall(CheckpointIfDue(stepper->lcp, false));
   for (CheckEnd(ts); !ts->reason; CheckEnd(ts)) {
     PetscCall(TSMonitor(ts, ts->steps, ts->ptime, ts->vec_sol));
     PetscCall(TSPreStep(ts));
     PetscCall(TSStep(ts));
     if (ts->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
     PetscCall(TSPostStep(ts));
+    NoteSchedule(ts, stepper->lcp);
+    PetscCall(CheckpointIfDue(stepper->lcp, true));
+    if (stepper->lcp->checkpoints.interruption) ts->reason = TS_CONVERGED_USER;
     if (stepper->show_progress)
       ProgressUpdate(line, stepper->lcp,
                      Max((ts->ptime - first_time) / (ts->max_time - first_time),
@@ -142,16 +159,21 @@ static PetscErrorCode RunSteps(TS ts, ProgressLine *line)
 /* PETSc's own loop has no hook at its end, where the final files have to be written. */
 static PetscErrorCode TSSolve_ReLCP(TS ts)
 {
-  const Stepper  *stepper = ts->data;
+  Stepper        *stepper = ts->data;
   const PetscBool raise = ts->errorifstepfailed;
   ProgressLine    line;
 
   PetscFunctionBegin;
   ProgressBegin(&line, stepper->lcp);
   stepper->lcp->statistics.time = ts->ptime;
+  if (stepper->first_dt > 0 && ts->time_step == ts->max_time - ts->ptime) ts->time_step = stepper->first_dt;
+  stepper->first_dt = 0;
+
   ts->errorifstepfailed = PETSC_FALSE;
+  stepper->solving = true;
   const PetscErrorCode error = RunSteps(ts, &line);
 
+  stepper->solving = false;
   ts->errorifstepfailed = raise;
   ProgressClear(&line);
   PetscCall(error);
@@ -175,6 +197,17 @@ static PetscErrorCode TSSetUp_ReLCP(TS ts)
              "-ts_exact_final_time: bodies cannot be interpolated");
   PetscCall(TSReLCPGetReLCP(ts, &lcp));
   PetscCall(ReLCPSetUp(lcp));
+  Stepper *stepper = ts->data;
+
+  stepper->first_dt = ts->time_step;
+  if (!lcp->checkpoints.restart || stepper->resumed) PetscFunctionReturn(PETSC_SUCCESS);
+  ts->ptime = lcp->statistics.time;
+  ts->steps = lcp->statistics.step;
+  /* The step that the run began with is no new choice. */
+  if (lcp->adapt.on && ts->time_step == lcp->adapt.first && lcp->checkpoints.schedule.dt > 0)
+    ts->time_step = lcp->checkpoints.schedule.dt;
+  stepper->resumed = true;
+  stepper->first_dt = ts->time_step;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -189,6 +222,7 @@ static PetscErrorCode TSSetFromOptions_ReLCP(TS ts, OptionItems items)
   PetscCall(OptionBool(o, "-ts_relcp_progress", "Print a progress line and a summary", &stepper->show_progress));
   PetscCall(TSReLCPGetReLCP(ts, &lcp));
   PetscCall(ReLCPSetFromOptions(lcp));
+  if (lcp->checkpoints.restart && !stepper->resumed) PetscCall(TSReLCPTakeSchedule(ts, &lcp->checkpoints.schedule));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,0 +1,115 @@
+/* A swarm in a checkpoint: the list of its fields, and a table for each. */
+#include <relcp/private/archive.h>
+
+static const Datum field_data[] = {BYTES("name", FieldInfo, name),
+                                   WHOLE_OF("type", FieldInfo, type),
+                                   WHOLE_OF("components", FieldInfo, components),
+                                   WHOLE_OF("bytes", FieldInfo, bytes),
+                                   WHOLE_OF("is_column", FieldInfo, is_column),
+                                   {0}};
+static const Table field_table = {"Fields", sizeof(FieldInfo), field_data};
+
+typedef struct {
+  char  name[32];
+  Datum data[2];
+} Layout;
+
+static bool IsNumeric(const FieldInfo *field)
+{
+  return field->type == PETSC_REAL || field->type == PETSC_INT || field->type == PETSC_INT64;
+}
+
+static Table TableOf(const FieldInfo *field, int index, Layout *layout)
+{
+  const int kind = field->type == PETSC_REAL ? DATUM_REAL : IsNumeric(field) ? DATUM_WHOLE : DATUM_BYTE;
+
+  *layout = (Layout){
+      .data = {{"value", kind, 0, (size_t)field->bytes, (int)(IsNumeric(field) ? field->components : field->bytes)}}};
+  snprintf(layout->name, sizeof(layout->name), "Field%d", index);
+  return (Table){layout->name, (size_t)field->bytes, layout->data};
+}
+
+PetscErrorCode ArchiveWriteSwarm(Archive *archive, DM swarm, const UserFields *user)
+{
+  List     fields = {0};
+  Layout   layout;
+  PetscInt count;
+  void    *values;
+
+  PetscFunctionBegin;
+  PetscCall(SwarmListFields(swarm, &fields));
+  PetscCall(DMSwarmGetLocalSize(swarm, &count));
+  for (int k = 0; k < fields.count; k++) {
+    FieldInfo *field = (FieldInfo *)fields.items + k;
+
+    for (int u = 0; u < user->count; u++) field->is_column = field->is_column || !strcmp(field->name, user->names[u]);
+    PetscCall(DMSwarmGetField(swarm, field->name, NULL, NULL, &values));
+    PetscCall(ArchiveWrite(archive, TableOf(field, k, &layout), (int)count, values));
+    PetscCall(DMSwarmRestoreField(swarm, field->name, NULL, NULL, &values));
+  }
+  PetscCall(ArchiveWriteOnce(archive, field_table, fields.count, fields.items));
+  ListFree(&fields);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ArchiveCreateSwarm(Archive *archive, DM *swarm)
+{
+  List fields = {0};
+
+  PetscFunctionBegin;
+  PetscCall(ArchiveRead(archive, field_table, READ_ALL, &fields));
+  PetscCall(SwarmCreateWith(archive->comm, &fields, swarm));
+  ListFree(&fields);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static const FieldInfo *FindLike(const List *fields, const FieldInfo *wanted)
+{
+  for (const FieldInfo *field = fields->items; field < (const FieldInfo *)fields->items + fields->count; field++)
+    if (!strcmp(field->name, wanted->name) &&
+        (IsNumeric(wanted) ? field->type == wanted->type && field->components == wanted->components
+                           : field->bytes == wanted->bytes))
+      return field;
+  return NULL;
+}
+
+static PetscErrorCode ReadField(Archive *archive, DM swarm, const FieldInfo *field, int index)
+{
+  List   read = {0};
+  Layout layout;
+  void  *values;
+
+  PetscFunctionBegin;
+  PetscCall(ArchiveRead(archive, TableOf(field, index, &layout), READ_SHARE, &read));
+  PetscCall(SwarmResize(swarm, read.count));
+  PetscCall(DMSwarmGetField(swarm, field->name, NULL, NULL, &values));
+  PetscCall(PetscMemcpy(values, read.items, (size_t)read.count * (size_t)field->bytes));
+  PetscCall(DMSwarmRestoreField(swarm, field->name, NULL, NULL, &values));
+  ListFree(&read);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ArchiveReadSwarm(Archive *archive, DM swarm, UserFields *user)
+{
+  List stored = {0}, present = {0};
+  char message[MESSAGE_SIZE] = "";
+
+  PetscFunctionBegin;
+  PetscCall(ArchiveRead(archive, field_table, READ_ALL, &stored));
+  PetscCall(SwarmListFields(swarm, &present));
+  PetscCall(SwarmResize(swarm, 0));
+  for (int k = 0; k < stored.count && !message[0]; k++) {
+    const FieldInfo *wanted = (const FieldInfo *)stored.items + k, *field = FindLike(&present, wanted);
+
+    if (field) PetscCall(ReadField(archive, swarm, field, k));
+    else if (!FieldIsPetscs(wanted->name))
+      snprintf(message, sizeof(message),
+               "-relcp_restart: %.600s has the field '%s', but the application's swarm has none of that name and size",
+               archive->path, wanted->name);
+    if (field && wanted->is_column) PetscCall(UserFieldsAdd(user, wanted->name));
+  }
+  ListFree(&stored);
+  ListFree(&present);
+  PetscCall(MessageRaise(archive->comm, PETSC_ERR_USER_INPUT, message));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

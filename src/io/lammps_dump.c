@@ -1,0 +1,178 @@
+/* Reads and writes the text dumps of LAMMPS. */
+#include <relcp/private/particles.h>
+
+/* Those that start with i_ and d_ are how LAMMPS names properties of its users. */
+static const struct {
+  const char *names[4];
+  int         role;
+} columns[] = {{{"id"}, ROLE_ID},
+               {{"type"}, ROLE_SPECIES},
+               {{"x", "y", "z"}, ROLE_POSITION},
+               {{"xu", "yu", "zu"}, ROLE_POSITION},
+               {{"xs", "ys", "zs"}, ROLE_SCALED},
+               {{"xsu", "ysu", "zsu"}, ROLE_SCALED},
+               {{"ix", "iy", "iz"}, ROLE_IMAGE},
+               {{"quatw", "quati", "quatj", "quatk"}, ROLE_ORIENTATION},
+               {{"radius"}, ROLE_RADIUS},
+               {{"diameter"}, ROLE_DIAMETER},
+               {{"shapex", "shapey", "shapez"}, ROLE_AXES},
+               {{"vx", "vy", "vz"}, ROLE_VELOCITY},
+               {{"omegax", "omegay", "omegaz"}, ROLE_SPIN},
+               {{"angmomx", "angmomy", "angmomz"}, ROLE_ANGULAR_MOMENTUM},
+               {{"mass"}, ROLE_MASS},
+               {{"element"}, UNNAMED},
+               {{"i_shape"}, ROLE_SHAPE},
+               {{"i_fixed"}, ROLE_FIXED},
+               {{"i_material"}, ROLE_MATERIAL},
+               {{"i_parent"}, ROLE_PARENT},
+               {{"d_fx", "d_fy", "d_fz"}, ROLE_FORCE},
+               {{"d_shape_1", "d_shape_2"}, ROLE_PARAMETERS}};
+
+static bool StartsWith(const Reader *reader, const char *start)
+{
+  return !strncmp(reader->text, start, strlen(start));
+}
+
+static bool NextWords(Reader *reader, const char *what, int count, char *words[MAX_COLUMNS])
+{
+  const int found = ReaderNextLine(reader) ? ReaderWords(reader, words) : 0;
+
+  return found == count ||
+         (!reader->error[0] && ReaderFail(reader, "%s: the line has %d values, not %d", what, found, count));
+}
+
+/* A leaning box is stored as the box around it. */
+static bool ReadBox(Reader *reader)
+{
+  char      *words[MAX_COLUMNS];
+  const int  count = ReaderWords(reader, words);
+  const bool leans = count > 3 && !strcmp(words[3], "xy");
+  FileBox    box = {.has_bounds = true, .has_boundary = count == (leans ? 9 : 6)};
+  double     tilt[3] = {0};
+
+  if (count < 0) return false;
+  if (count > 3 && !strcmp(words[3], "abc"))
+    return ReaderFail(reader, "the box is a general triclinic one, but its sides must run along x, y and z");
+  for (int k = 0; k < 3 && box.has_boundary; k++)
+    box.boundary[k] = strcmp(words[count - 3 + k], "pp") ? RELCP_BOUNDARY_NONE : RELCP_BOUNDARY_PERIODIC;
+  for (size_t k = 0; k < 3; k++) {
+    if (!NextWords(reader, "BOX BOUNDS", 2 + leans, words)) return false;
+    for (int e = 0; e < 2 + leans; e++)
+      if (!ReaderReal(reader, "BOX BOUNDS", words[e], e < 2 ? &box.bounds[2 * k + e] : &tilt[k])) return false;
+    if (k && tilt[k] != 0)
+      return ReaderFail(reader, "%s: it is %.7g, but the box may lean only by xy", k == 1 ? "xz" : "yz", tilt[k]);
+  }
+  box.shift = tilt[0];
+  box.bounds[0] -= Min(tilt[0], 0), box.bounds[1] -= Max(tilt[0], 0);
+  reader->box = box;
+  return true;
+}
+
+/* Stops at the line that names the columns. Returns false at the end of the file too. */
+static bool ReadItems(Reader *reader, PetscInt64 *rows)
+{
+  char *words[MAX_COLUMNS];
+  bool  started = false;
+
+  for (*rows = -1; ReaderNextLine(reader);) {
+    if (!reader->text[strspn(reader->text, " \t")]) continue;
+    started = true;
+    if (StartsWith(reader, "ITEM: ATOMS"))
+      return *rows >= 0 || ReaderFail(reader, "ITEM: NUMBER OF ATOMS is missing above this");
+    if (StartsWith(reader, "ITEM: NUMBER OF ATOMS")) {
+      if (!NextWords(reader, "NUMBER OF ATOMS", 1, words) || !ReaderCount(reader, "NUMBER OF ATOMS", words[0], rows))
+        return false;
+    } else if (StartsWith(reader, "ITEM: BOX BOUNDS")) {
+      if (!ReadBox(reader)) return false;
+    } else if (!StartsWith(reader, "ITEM: TIME") && !StartsWith(reader, "ITEM: UNITS"))
+      return ReaderFail(reader, "'%.60s' is not an ITEM of a dump of atoms", reader->text);
+    else if (!NextWords(reader, "ITEM", 1, words)) return false;
+  }
+  return started && !reader->error[0] &&
+         ReaderFail(reader,
+                    "the file ends before a frame's atoms; -relcp_bodies_frame can name an earlier frame, from 0");
+}
+
+static bool PassFrame(Reader *reader)
+{
+  PetscInt64 rows;
+
+  return ReadItems(reader, &rows) && ParticlesSkip(reader, rows);
+}
+
+static bool AddColumn(Reader *reader, const char *given, bool with_images)
+{
+  char        renamed[MAX_NAME];
+  const char *name = ParticlesRename(reader, given, renamed);
+
+  if (name == given && !strncmp(name, "c_", 2))
+    return ReaderFail(reader,
+                      "%.60s: only the input script knows what this is. Name it, as in -relcp_bodies_columns "
+                      "'%.60s=quatw,...'; a name that is not LAMMPS's makes it a user field",
+                      name, name);
+  for (size_t c = 0; c < PETSC_STATIC_ARRAY_LENGTH(columns); c++)
+    for (int k = 0; k < 4 && columns[c].names[k]; k++)
+      if (!strcmp(name, columns[c].names[k]))
+        return ParticlesAddColumn(reader, name,
+                                  columns[c].role == ROLE_IMAGE && !with_images ? ROLES : columns[c].role + k);
+  return ParticlesAddColumn(reader, name, ROLES);
+}
+
+bool LammpsDumpOpen(Reader *reader)
+{
+  char      *words[MAX_COLUMNS];
+  PetscInt64 rows;
+
+  if (!ReaderAllocate(reader, sizeof(Particles)) || !ParticlesSeek(reader, PassFrame)) return false;
+  if (!ReadItems(reader, &rows)) return !reader->error[0] && ReaderChooseFrame(reader, reader->settings.frame) >= 0;
+  /* Unwrapped positions have their images in them. */
+  const bool with_images = !strstr(reader->text, " xu ") && !strstr(reader->text, " xsu ");
+  const int  count = ReaderWords(reader, words);
+
+  for (int c = 2; c < count; c++)
+    if (!AddColumn(reader, words[c], with_images)) return false;
+  return count >= 0 && ParticlesBegin(reader, rows, 0.5);
+}
+
+static void WriteHeader(FILE *file, const Sheet *sheet)
+{
+  const Box    *box = &sheet->bodies->box;
+  const double *b = sheet->bounds, tilt = BoxNearestShift(box);
+  const bool    leans = box->shift != 0 || (box->shear_rate != 0 && box->period[1] > 0);
+  char          name[MAX_NAME];
+
+  fprintf(file, "ITEM: TIMESTEP\n%" PetscInt_FMT "\nITEM: NUMBER OF ATOMS\n%lld\nITEM: BOX BOUNDS%s",
+          sheet->statistics->step, (long long)sheet->count, leans ? " xy xz yz" : "");
+  for (int k = 0; k < 3; k++)
+    fputs(box->period[k] > 0 ? " pp" : box->boundary[k] == RELCP_BOUNDARY_WALL ? " ff" : " ss", file);
+  fprintf(file, "\n%.17g %.17g", b[0] + Min(tilt, 0), b[1] + Max(tilt, 0));
+  if (leans) fprintf(file, " %.17g", tilt);
+  for (size_t k = 1; k < 3; k++) fprintf(file, "\n%.17g %.17g%s", b[2 * k], b[2 * k + 1], leans ? " 0" : "");
+  fputs("\nITEM: ATOMS type i_shape x y z quatw quati quatj quatk shapex shapey shapez radius vx vy vz omegax omegay "
+        "omegaz d_fx d_fy d_fz mass id i_fixed i_material i_parent ix iy iz",
+        file);
+  if (sheet->with_parameters) fputs(" d_shape_1 d_shape_2", file);
+  for (int k = 0; k < sheet->bodies->user.count; k++)
+    fprintf(file, " %s", ParticleColumnName(sheet->bodies->user.names[k], name));
+  fputc('\n', file);
+}
+
+/* Each shape is a type, since OVITO chooses how to draw a body by that. */
+static int WriteRow(char *text, Record *record, const Sheet *sheet)
+{
+  const ReLCPBody *body = &record->body;
+  double           axes[3];
+  int              used = snprintf(text, LONGEST_CELL, "%d %d", (int)body->shape + 1, (int)body->shape);
+
+  ParticleAxes(body, axes);
+  Scale(2, axes, axes);
+  used += FormatReals(text + used, ' ', 3, body->position);
+  used += FormatReals(text + used, ' ', 4, body->orientation);
+  used += FormatReals(text + used, ' ', 3, axes);
+  used += FormatReals(text + used, ' ', 1, body->size);
+  used += ParticleFormatMotion(text + used, record);
+  if (sheet->with_parameters) used += FormatReals(text + used, ' ', 2, body->shape_parameters);
+  return used + FormatReals(text + used, ' ', sheet->bodies->user.count, record->user);
+}
+
+const TextFormat dump_format = {WriteHeader, WriteRow};
