@@ -28,20 +28,25 @@ void JointsSurvey(Joints *joints, bool trial)
   }
 }
 
-/* All three directions, or the two across an axis. */
-static int Directions(const double *axis, double directions[3][3])
+/* All three directions, or the two across an axis. In a plane the first lies within it, or both would give one row. */
+static int Directions(const double *axis, bool planar, double directions[3][3])
 {
   for (int k = 0; k < 9; k++) directions[k / 3][k % 3] = k % 4 == 0;
-  if (axis) Tangents(axis, directions[0], directions[1]);
-  return axis ? 2 : 3;
+  if (!axis) return 3;
+  if (planar && hypot(axis[0], axis[1]) > 1e-9) {
+    Cross(directions[2], axis, directions[0]);
+    Normalize(directions[0]);
+    Cross(axis, directions[0], directions[1]);
+  } else Tangents(axis, directions[0], directions[1]);
+  return 2;
 }
 
-static void Linearise(Joint *joint, const Strain *strain, PairRow rows[MOTION])
+static void Linearise(Joint *joint, const Strain *strain, bool planar, PairRow rows[MOTION])
 {
   const ReLCPJointType type = joint->given.type;
   double               directions[3][3], arm[3];
 
-  joint->linear_rows = Directions(type == RELCP_JOINT_SLIDER ? strain->axis[1] : NULL, directions);
+  joint->linear_rows = Directions(type == RELCP_JOINT_SLIDER ? strain->axis[1] : NULL, planar, directions);
   if (IsRod(joint)) {
     joint->linear_rows = 1;
     if (Norm(strain->span) > 0) Scale(1 / Norm(strain->span), strain->span, directions[0]);
@@ -56,7 +61,7 @@ static void Linearise(Joint *joint, const Strain *strain, PairRow rows[MOTION])
   joint->rows = joint->linear_rows;
   if (type == RELCP_JOINT_BALL || type >= RELCP_JOINT_DISTANCE) return;
   const int count =
-      Directions(type == RELCP_JOINT_HINGE && joint->given.rate == 0 ? strain->axis[1] : NULL, directions);
+      Directions(type == RELCP_JOINT_HINGE && joint->given.rate == 0 ? strain->axis[1] : NULL, planar, directions);
 
   for (int k = 0; k < count; k++, joint->rows++)
     for (int side = 0; side < 2; side++) Scale(joint->lever, directions[k], rows[joint->rows].torque[side]);
@@ -90,7 +95,7 @@ PetscErrorCode JointsAppend(Joints *joints, Rows *rows)
     joint->rows = 0;
     if (IsSpring(joint) && rules->untangling) continue;
     JointStrain(joints->bodies, joint, false, rules->time, &strain);
-    Linearise(joint, &strain, made);
+    Linearise(joint, &strain, joints->bodies->planar, made);
     Scale(joint->given.rate * rules->dt * joint->lever, strain.axis[0], drive);
     PetscCall(RowsGrow(rows, joint->rows, &joint->link.row));
     for (int k = 0, r = joint->link.row; k < joint->rows; k++, r++) {
