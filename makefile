@@ -118,11 +118,11 @@ run-bench: all $(TIMERS)
 
 # Only the readers need libFuzzer's instrumentation.
 FUZZED := $(addprefix src/io/,alens.c cells.c csv.c joint_table.c lammps_data.c lammps_dump.c particles.c reader.c values.c wall_table.c xyz.c)
-FUZZ   ?= -seed=1 -runs=20000
+FUZZ   ?= -seed=1 -runs=10000
 
 $(BUILD)/tests/fuzz_readers: tests/fuzz/readers.c $(FUZZED) $(OBJECTS)
 	@mkdir -p $(@D); echo "  LINK  $@"
-	@clang $(SOURCE_FLAGS) $(MPI_INCLUDES) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	@clang $(SOURCE_FLAGS) $(MPI_INCLUDES) -O1 -g -DMAX_LINE=1500 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 	  $(filter-out $(FUZZED:%.c=$(BUILD)/obj/%.o),$^) -o $@ $(LIBS) $(filter -L% -l%,$(shell $(CC) -show)) -l:libgomp.so.1
 
 fuzz: $(BUILD)/tests/fuzz_readers

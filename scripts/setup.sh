@@ -3,7 +3,7 @@
 # It uses Debian's packages where it can, and otherwise puts conda-forge's into build/.
 # "conda-petsc FOLDER" installs conda-forge's PETSc there in any case.
 # "peers FOLDER" installs the engines that the benchmarks compare with: MuJoCo and Chrono there, and LAMMPS.
-# "viewers FOLDER" installs OVITO and VTK there.
+# "viewers FOLDER" installs OVITO and VTK there, and a virtual screen for OVITO.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 log=$root/build/setup.log
@@ -97,7 +97,8 @@ while [ $# -gt 0 ]; do
     ;;
   viewers)
     shift
-    "$1/bin/python" -c 'import ovito, vtkmodules' 2>/dev/null || from_conda "$1" ovito vtk-base numpy
+    [ -x "$1/bin/ovito" ] || from_conda "$1" ovito=3.14.1 vtk-base numpy
+    { command -v xvfb-run && command -v xdotool; } >/dev/null || from_apt xvfb xauth xdotool libgl1-mesa-dri
     ;;
   *)
     echo "setup.sh: unknown part '$1'" >&2

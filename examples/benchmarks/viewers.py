@@ -10,6 +10,8 @@ from checked import tables
 from runs import ROOT, print_header, print_row, run
 
 VIEWERS = Path(os.environ.get("RELCP_VIEWERS", ROOT / "build" / "viewers"))
+READER = Path(__file__).parent / "peers" / "read_frames.py"
+SCREEN = ["xvfb-run", "-a", "-s", "-screen 0 1200x800x24"]
 FILES = {"run.vtkhdf": "VTK", "run.xyz": "OVITO", "run.dump": "OVITO"}
 
 
@@ -23,8 +25,8 @@ def compare() -> None:
         for file, reader in FILES.items():
             run(f"-relcp_bodies {folder}/in.csv -relcp_radial_force -1 -ts_max_steps 4 -relcp_final {folder}/end.csv "
                 f"-relcp_trajectory {folder}/{file}".split(), ranks=2)
-            subprocess.run([str(VIEWERS / "bin" / "python"), str(Path(__file__).parent / "peers" / "read_frames.py"),
-                            reader, str(folder / file), str(folder / "seen.npz")], check=True)
+            subprocess.run([*SCREEN, str(VIEWERS / "bin" / "python"), str(READER), reader, str(folder / file),
+                            str(folder / "seen.npz")], check=True)
             end, seen = tables.read_bodies(folder / "end.csv"), np.load(folder / "seen.npz")
             r, rod = end["radius"], end["shape"] == "spherocylinder"
             sizes = tables.columns(end, "a", "b", "c") + np.column_stack(

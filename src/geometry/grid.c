@@ -53,7 +53,7 @@ static int64_t Wrap(const Level *level, int axis, int64_t cell)
 /* Cells count along x from where their image starts. */
 static double SlideOf(const Grid *grid, const Level *level, int64_t row)
 {
-  if (grid->search->slide == 0) return 0;
+  if (grid->search->slide == 0 || level->cells[1] == 0) return 0;
   const int64_t image = (row - Wrap(level, 1, row)) / level->cells[1];
 
   return grid->search->slide * (double)image;

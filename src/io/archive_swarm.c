@@ -24,7 +24,7 @@ static Table TableOf(const FieldInfo *field, int index, Layout *layout)
   const int kind = field->type == PETSC_REAL ? DATUM_REAL : IsNumeric(field) ? DATUM_WHOLE : DATUM_BYTE;
 
   *layout = (Layout){
-      .data = {{"value", kind, 0, (size_t)field->bytes, (int)(IsNumeric(field) ? field->components : field->bytes)}}};
+      .data = {{"value", kind, (int)(IsNumeric(field) ? field->components : field->bytes), 0, (size_t)field->bytes}}};
   snprintf(layout->name, sizeof(layout->name), "Field%d", index);
   return (Table){layout->name, (size_t)field->bytes, layout->data};
 }

@@ -41,20 +41,42 @@ static bool NextWords(Reader *reader, const char *what, int count, char *words[M
          (!reader->error[0] && ReaderFail(reader, "%s: the line has %d values, not %d", what, found, count));
 }
 
+/* Each line has an edge of the box, and a coordinate of its origin. */
+static bool ReadEdges(Reader *reader, FileBox *box)
+{
+  char  *words[MAX_COLUMNS];
+  double line[4];
+
+  for (size_t k = 0; k < 3; k++) {
+    if (!NextWords(reader, "BOX BOUNDS", 4, words)) return false;
+    for (size_t e = 0; e < 4; e++) {
+      if (!ReaderReal(reader, "BOX BOUNDS", words[e], &line[e])) return false;
+      if (e < 3 && (e == k ? line[e] < 0 : line[e] != 0 && (k != 1 || e != 0)))
+        return ReaderFail(
+            reader,
+            "BOX BOUNDS: value %d is %.7g, but the sides must run along x, y and z; only the second may lean, along x",
+            (int)e + 1, line[e]);
+    }
+    box->bounds[2 * k] = line[3], box->bounds[2 * k + 1] = line[3] + line[k];
+    if (k == 1) box->shift = line[0];
+  }
+  reader->box = *box;
+  return true;
+}
+
 /* A leaning box is stored as the box around it. */
 static bool ReadBox(Reader *reader)
 {
   char      *words[MAX_COLUMNS];
   const int  count = ReaderWords(reader, words);
-  const bool leans = count > 3 && !strcmp(words[3], "xy");
-  FileBox    box = {.has_bounds = true, .has_boundary = count == (leans ? 9 : 6)};
+  const bool leans = count > 3 && !strcmp(words[3], "xy"), as_edges = count > 3 && !strcmp(words[3], "abc");
+  FileBox    box = {.has_bounds = true, .has_boundary = count == (leans ? 9 : as_edges ? 8 : 6)};
   double     tilt[3] = {0};
 
   if (count < 0) return false;
-  if (count > 3 && !strcmp(words[3], "abc"))
-    return ReaderFail(reader, "the box is a general triclinic one, but its sides must run along x, y and z");
   for (int k = 0; k < 3 && box.has_boundary; k++)
     box.boundary[k] = strcmp(words[count - 3 + k], "pp") ? RELCP_BOUNDARY_NONE : RELCP_BOUNDARY_PERIODIC;
+  if (as_edges) return ReadEdges(reader, &box);
   for (size_t k = 0; k < 3; k++) {
     if (!NextWords(reader, "BOX BOUNDS", 2 + leans, words)) return false;
     for (int e = 0; e < 2 + leans; e++)

@@ -85,7 +85,7 @@ void ReaderNote(Reader *reader, const char *format, ...)
   if (used < MESSAGE_SIZE / 2) snprintf(reader->notes + used, MESSAGE_SIZE - used, "%.200s: %s\n", reader->path, note);
 }
 
-bool ReaderFail(Reader *reader, const char *format, ...)
+void ReaderSetError(Reader *reader, const char *format, ...)
 {
   const int used = snprintf(reader->error, sizeof(reader->error), "%.600s:%lld: ", reader->path,
                             (long long)PetscMax(reader->line, 1));
@@ -94,7 +94,6 @@ bool ReaderFail(Reader *reader, const char *format, ...)
   va_start(arguments, format);
   vsnprintf(reader->error + used, sizeof(reader->error) - (size_t)used, format, arguments);
   va_end(arguments);
-  return false;
 }
 
 /* Takes the line ends of Unix, Windows and old Macs, and drops a byte-order mark. */

@@ -36,6 +36,15 @@ class Lammps(Case):
         np.testing.assert_allclose(final["centre"], [[1, 2, 3], [8.5, 5, 1]], atol=1e-5)
         self.refuse(f"-relcp_bodies spheres.dump -relcp_bodies_frame 9 {NO_STEPS}", "is 9, but the file has 2 frames")
 
+    def test_box_given_by_its_edges(self):
+        """OVITO writes every box so."""
+        dump = ("ITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS abc origin pp pp ff\n10 0 0 -1\n2 8 0 0\n0 0 6 0\n"
+                "ITEM: ATOMS x y z radius\n5 9 1 0.5\n")
+        self.write("in.dump", dump)
+        np.testing.assert_allclose(self.simulate(f"-relcp_bodies in.dump {NO_STEPS}")[0]["centre"], [[3, 1, 1]])
+        self.write("in.dump", dump.replace("0 0 6", "0 3 6"))
+        self.refuse(f"-relcp_bodies in.dump {NO_STEPS}", "in.dump:6: BOX BOUNDS: value 2 is 3")
+
     def test_ellipsoids(self):
         """The first one's body y axis points along z, and its moment about that is m (a^2 + c^2) / 5."""
         for ranks, source in [(4, "ellipsoids.data"), (2, f"ellipsoids.dump -relcp_bodies_columns {MAPPING}")]:

@@ -1,5 +1,6 @@
 /* A target for libFuzzer. Each input goes to every reader of text, which must either give sound bodies or say why not.
  */
+#include <fcntl.h>
 #include <relcp/private/reader.h>
 #include <unistd.h>
 
@@ -56,9 +57,10 @@ int LLVMFuzzerInitialize(PETSC_UNUSED int *argc, PETSC_UNUSED char ***argv)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
   static const char *const paths[] = {"input.csv", "input.dat", "input.xyz", "input.dump", "input.data"};
-  FILE                    *file = fopen(paths[0], "wb");
+  const int                file = open(paths[0], O_WRONLY | O_CREAT, 0600);
 
-  Require(file && fwrite(data, 1, size, file) == size && !fclose(file));
+  /* Emptying the file first would make some file systems wait for the disk. */
+  Require(file >= 0 && write(file, data, size) == (ssize_t)size && !ftruncate(file, (off_t)size) && !close(file));
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(paths); k++) {
     Require(!k || !access(paths[k], R_OK) || !symlink(paths[0], paths[k]));
     ReadBodies(paths[k], size % 2 ? -1 : 0);

@@ -11,23 +11,23 @@ enum { CHECKPOINT_FORMAT = 1 };
 typedef struct {
   const char *name; /* NULL ends a list */
   enum { DATUM_REAL, DATUM_WHOLE, DATUM_BYTE } kind;
-  size_t offset, size; /* the size is that of all of it */
   int    count;
+  size_t offset, size; /* the size is that of all of it */
 } Datum;
 
 #define DATUM_SIZE(type, member) sizeof(((type *)0)->member)
 #define REALS(name, type, member)                                                                                      \
   {                                                                                                                    \
-    name, DATUM_REAL, offsetof(type, member), DATUM_SIZE(type, member), DATUM_SIZE(type, member) / 8                   \
+    name, DATUM_REAL, DATUM_SIZE(type, member) / 8, offsetof(type, member), DATUM_SIZE(type, member)                   \
   }
 #define WHOLES(name, type, member, count)                                                                              \
   {                                                                                                                    \
-    name, DATUM_WHOLE, offsetof(type, member), DATUM_SIZE(type, member), count                                         \
+    name, DATUM_WHOLE, count, offsetof(type, member), DATUM_SIZE(type, member)                                         \
   }
 #define WHOLE_OF(name, type, member) WHOLES(name, type, member, 1)
 #define BYTES(name, type, member)                                                                                      \
   {                                                                                                                    \
-    name, DATUM_BYTE, offsetof(type, member), DATUM_SIZE(type, member), DATUM_SIZE(type, member)                       \
+    name, DATUM_BYTE, DATUM_SIZE(type, member), offsetof(type, member), DATUM_SIZE(type, member)                       \
   }
 
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
 /* The members of a table; `raw` is room for those of one that has none. */
 static inline const Datum *TableData(Table table, Datum raw[2])
 {
-  raw[0] = (Datum){"bytes", DATUM_BYTE, 0, table.size, (int)table.size}, raw[1] = (Datum){0};
+  raw[0] = (Datum){"bytes", DATUM_BYTE, (int)table.size, 0, table.size}, raw[1] = (Datum){0};
   return table.data ? table.data : raw;
 }
 

@@ -4,7 +4,11 @@
 
 #include <relcp/private/tables.h>
 
-enum { MAX_LINE = 1 << 20, MAX_COLUMNS = 1024, MAX_NAME = 128, MAX_TITLES = 100, UNNAMED = -1 };
+#ifndef MAX_LINE
+#define MAX_LINE (1 << 20) /* the fuzzer sets one that its inputs can reach */
+#endif
+
+enum { MAX_COLUMNS = 1024, MAX_NAME = 128, MAX_TITLES = 100, UNNAMED = -1 };
 enum { MAX_DECLARED = 2000000000 }; /* of the rows that a file says it has */
 
 /* The first cell of a table that showed each way of writing decimals. */
@@ -52,9 +56,17 @@ void ReaderClose(Reader *reader);
 
 /* For the formats. Those that return bool return false at the end of the file or on an error. */
 bool ReaderNextLine(Reader *reader);
-bool ReaderFail(Reader *reader, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void ReaderSetError(Reader *reader, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void ReaderNote(Reader *reader, const char *format, ...) __attribute__((format(printf, 2, 3))); /* a line for the log */
 bool ReaderAllocate(Reader *reader, size_t size);                                               /* reader->state */
+
+/* A macro, so that static analysis sees that it is false. */
+#define ReaderFail(...) (ReaderSetError(__VA_ARGS__), ReaderFailed())
+
+static inline bool ReaderFailed(void)
+{
+  return false;
+}
 
 /* Cuts the line into words, up to any #. Returns their number, or -1 on an error. */
 int ReaderWords(Reader *reader, char *words[MAX_COLUMNS]);
