@@ -91,9 +91,30 @@ static PetscErrorCode Catch(PETSC_UNUSED MPI_Comm comm, PETSC_UNUSED int line, P
   return code;
 }
 
+static const char *const shortcuts[SHORTCUTS] = {"-vec_mdot_use_gemv", "-vec_maxpy_use_gemv"};
+
+PetscErrorCode RepeatableSumsBegin(PetscBool given[SHORTCUTS])
+{
+  PetscFunctionBegin;
+  for (int k = 0; k < SHORTCUTS; k++) {
+    PetscCall(PetscOptionsHasName(NULL, NULL, shortcuts[k], &given[k]));
+    if (!given[k]) PetscCall(PetscOptionsSetValue(NULL, shortcuts[k], "0"));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode RepeatableSumsEnd(const PetscBool given[SHORTCUTS])
+{
+  PetscFunctionBegin;
+  for (int k = 0; k < SHORTCUTS; k++)
+    if (!given[k]) PetscCall(PetscOptionsClearValue(NULL, shortcuts[k]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode TaoSolveGuarded(Tao tao, bool *broken)
 {
-  Caught caught = {0};
+  Caught    caught = {0};
+  PetscBool given[SHORTCUTS];
 
   PetscFunctionBegin;
   *broken = false;
@@ -101,10 +122,12 @@ PetscErrorCode TaoSolveGuarded(Tao tao, bool *broken)
     PetscCall(TaoSolve(tao));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
+  PetscCall(RepeatableSumsBegin(given));
   PetscCall(PetscPushErrorHandler(Catch, &caught));
   const PetscErrorCode error = TaoSolve(tao);
 
   PetscCall(PetscPopErrorHandler());
+  PetscCall(RepeatableSumsEnd(given));
   PetscCheck(!error || caught.in_line_search, PETSC_COMM_SELF, error, "%s", caught.message);
   *broken = error;
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -115,4 +115,11 @@ double ConeResidual(double friction, bool coulomb, const double x[3], const doub
 /* The set-up of a type that needs no other vector. */
 PetscErrorCode TaoSetUpGradient(Tao tao);
 
+/* Newer PETScs sum several Vecs by another kernel if they happen to lie evenly in memory, so runs would not repeat.
+   Vecs that are created between these calls do not, unless the user's options say so. */
+enum { SHORTCUTS = 2 };
+
+PetscErrorCode RepeatableSumsBegin(PetscBool given[SHORTCUTS]);
+PetscErrorCode RepeatableSumsEnd(const PetscBool given[SHORTCUTS]);
+
 #endif

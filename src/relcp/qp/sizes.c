@@ -101,7 +101,8 @@ static PetscErrorCode Fetch(Qp *qp, Sizes wanted)
 
 PetscErrorCode QpFitSizes(Qp *qp, const Bodies *bodies, Vec motion)
 {
-  Sizes wanted = {.made = true, .rows = qp->jacobian.rows.count};
+  Sizes     wanted = {.made = true, .rows = qp->jacobian.rows.count};
+  PetscBool given[SHORTCUTS];
 
   PetscFunctionBegin;
   PetscCall(VecGetLocalSize(motion, &wanted.unknowns));
@@ -111,7 +112,9 @@ PetscErrorCode QpFitSizes(Qp *qp, const Bodies *bodies, Vec motion)
   if (qp->sizes.made) PetscFunctionReturn(PETSC_SUCCESS);
   const Sized sized = SizedOf(qp);
 
+  PetscCall(RepeatableSumsBegin(given));
   PetscCall(MatCreateVecs(qp->jacobian.D, &qp->forces, NULL));
+  PetscCall(RepeatableSumsEnd(given));
   for (int k = 1; k < ROW_VECS; k++) PetscCall(VecDuplicate(qp->forces, sized.pointers[k]));
   qp->sizes = wanted;
   PetscFunctionReturn(PETSC_SUCCESS);
