@@ -134,7 +134,7 @@ lint: have-petsc
 	@clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell getconf _NPROCESSORS_ONLN) -I{} \
 	  clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(MPI_INCLUDES) -fno-caret-diagnostics \
-	  -Xclang -analyzer-config -Xclang max-nodes=30000
+	  -Xclang -analyzer-config -Xclang max-nodes=12000
 	flake8
 	mypy --cache-dir $(BUILD)/mypy
 

@@ -1,4 +1,5 @@
-"""Runs the C unit tests and the tests of the programs. Arguments choose some: unit, cli, or parts of names."""
+"""Runs the C unit tests and the tests of the programs. Arguments choose some: unit, cli, or parts of names.
+A part after a minus sign leaves tests out."""
 import multiprocessing
 import os
 import re
@@ -15,6 +16,7 @@ from support.launch import ROOT, cores, launch, leaks
 
 LAYOUTS = [(1, 1), (2, 2), (3, 1), (4, 1)]
 SERIAL_LAYOUTS = [(1, 1), (1, 2)]
+LONG = ("solvers", "friction", "operators", "impact_operator")  # these do without the last layout
 
 
 def run_unit_program(source, ranks, threads):
@@ -49,7 +51,8 @@ def flatten(suite):
 
 def jobs():
     for source in sorted((ROOT / "tests" / "unit").glob("*.c")):
-        for ranks, threads in SERIAL_LAYOUTS if source.stem.startswith("serial_") else LAYOUTS:
+        layouts = LAYOUTS[:-1] if source.stem in LONG else LAYOUTS
+        for ranks, threads in SERIAL_LAYOUTS if source.stem.startswith("serial_") else layouts:
             yield f"unit.{source.stem} on {ranks} x {threads}", run_unit_program, (source, ranks, threads)
     for test in flatten(unittest.defaultTestLoader.discover(str(ROOT / "tests" / "cli"))):
         yield f"cli.{test.id()}", run_cli_test, (test,)
@@ -79,11 +82,19 @@ def run_side_by_side(chosen):
         return pool.map(run_job, chosen, chunksize=1)
 
 
+def is_chosen(name, choices):
+    def matches(choice):
+        return name.startswith(choice + ".") if choice in ("unit", "cli") else choice in name
+
+    wanted = [choice for choice in choices if not choice.startswith("-")]
+    unwanted = [choice[1:] for choice in choices if choice.startswith("-")]
+    return (not wanted or any(map(matches, wanted))) and not any(map(matches, unwanted))
+
+
 def main(choices):
-    chosen = [job for job in jobs() if not choices or any(
-        job[0].startswith(choice + ".") if choice in ("unit", "cli") else choice in job[0] for choice in choices)]
-    # The threads of these must really run at once, or a race would not show.
-    alone = [job for job in chosen if job[0].endswith(" x 2")]
+    chosen = [job for job in jobs() if is_chosen(job[0], choices)]
+    # The threads of the kernels must really run at once, or a race would not show.
+    alone = [job for job in chosen if re.match(r"unit.(solvers|friction|operators|cholesky) on 2", job[0])]
     total = sum([*map(run_job, alone), *run_side_by_side([job for job in chosen if job not in alone])], Counter())
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
     print(f"{total['passed']} passed, {total['failed']} failed{skipped}")

@@ -5,7 +5,7 @@ import numpy as np
 
 from support import tables
 from support.case import Case
-from support.launch import ROOT
+from support.launch import ROOT, launch
 
 NO_STEPS = "-ts_max_steps 0"
 MAPPING = ",".join([*(f"c_q[{k + 1}]=quat{c}" for k, c in enumerate("wijk")),
@@ -88,6 +88,20 @@ class Xyz(Case):
                               (XYZ.replace(" 7\n", "\n"), "in.xyz:3: the row has 11 columns, but the frame has 12")]:
             self.write("in.xyz", text)
             self.refuse(f"-relcp_bodies in.xyz {NO_STEPS}", message, ranks=2)
+
+
+class Limits(Case):
+    def test_huge_counts_and_an_endless_line_are_refused_within_400_megabytes(self):
+        many = "1999999999"
+        self.write("in.xyz", XYZ.replace("2", many, 1))
+        self.write("in.dump", f"ITEM: NUMBER OF ATOMS\n{many}\nITEM: ATOMS x y radius\n0 0 1\n")
+        self.write("in.data", f"LAMMPS data file\n\n{many} atoms\n\nAtoms # sphere\n\n1 1 1 1 0 0 0\n")
+        capped = ["sh", "-c", 'ulimit -d 400000; yes 1 | tr -d "\\n" | "$@"', "sh"]
+        for path, message in [("in.xyz", "the file ends"), ("in.dump", "the file ends"),
+                              ("in.data", f"declares {many}"), ("/dev/stdin", "the line is longer than")]:
+            result = launch("bin/relcp", "-relcp_bodies", path, *NO_STEPS.split(), cwd=self.folder, wrapper=capped)
+            self.assertEqual(result.returncode, 1, result.stderr)
+            self.assertRegex(result.stderr, f"relcp: error: {path}:.*{message}")
 
 
 class OwnFrames(Case):

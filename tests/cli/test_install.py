@@ -1,4 +1,4 @@
-"""Installs from a clone and from the tarball, deletes the sources, and builds applications against what is left."""
+"""Installs from a clone's tarball, deletes the sources, and builds applications against what is left."""
 import shutil
 import subprocess
 from pathlib import Path
@@ -31,14 +31,37 @@ class Install(Case):
         self.assertIn("position 2.0000", self.shell(f"{' '.join(MPIEXEC)} -n 2 {folder}/app_cxx"))
         self.shell(f"rm {folder}/app {folder}/app_cxx")
 
-    def copy_application(self):
-        shutil.copytree(self.prefix / "share" / "relcp" / "examples" / "application", self.folder, dirs_exist_ok=True)
+    def unpack_sources(self):
+        """The tarball has all that a clone has, so one build shows both."""
+        cloned = (ROOT / ".git").exists() and shutil.which("git")
+        if cloned:
+            self.shell(f"git clone -q file://{ROOT} clone")
+        self.shell(f"make dist BUILD={self.folder}/packed", cwd=self.folder / "clone" if cloned else ROOT)
+        self.shell("tar -xf packed/relcp-*.tar.gz")
+        if cloned:
+            self.shell("diff -r -x .git clone relcp-* && rm -rf clone")
 
-    def test_from_a_clone(self):
-        if not (ROOT / ".git").exists() or not all(map(shutil.which, ["git", "c++"])):
-            self.skipTest("this needs a git checkout, and a C++ compiler")
-        self.shell(f"git clone -q file://{ROOT} source && {self.make} -C source install && rm -rf source")
-        self.copy_application()
+    def install_through_a_staging_folder(self):
+        self.shell(f"{self.make} -C relcp-* install DESTDIR={self.folder}/stage")
+        self.assertFalse(self.prefix.exists())
+        self.shell(f"cp -a stage{self.prefix} {self.prefix}")
+        self.shell(f"{self.make} -C relcp-* uninstall DESTDIR={self.folder}/stage")
+        self.assertEqual(self.shell("find stage ! -type d && rm -rf stage relcp-*"), "")
+
+    def assert_programs_run(self):
+        self.assertIn("Height of the centre: 0.500000", self.shell("prefix/libexec/relcp/sphere_on_floor"))
+        self.shell("prefix/bin/relcp -relcp_generate random -relcp_generate_shape superellipsoid "
+                   "-relcp_generate_count 8 -relcp_generate_volume_fraction 0.1 -ts_max_steps 1 -relcp_final out.csv")
+        self.shell("prefix/bin/relcp-plot out.csv -o out.png --size 200")
+        self.assertTrue((self.folder / "out.png").exists())
+
+    def test_applications_build_in_three_ways(self):
+        if not all(map(shutil.which, ["cmake", "c++"])):
+            self.skipTest("this needs CMake and a C++ compiler")
+        self.unpack_sources()
+        self.install_through_a_staging_folder()
+        self.assert_programs_run()
+        shutil.copytree(self.prefix / "share" / "relcp" / "examples" / "application", self.folder, dirs_exist_ok=True)
         self.assertEqual(self.shell("pkg-config --print-requires relcp").split(), ["petsc"])
         for compiler, source in [("cc", "app.c -o app"), ("c++", "app_cxx.cpp -o app_cxx")]:
             self.shell(f"{compiler} -Wall -Werror {source} $(pkg-config --cflags --libs relcp)")
@@ -46,21 +69,5 @@ class Install(Case):
         self.assert_applications_run()
         self.shell("make -f Makefile.user app app_cxx")
         self.assert_applications_run()
-
-    def test_from_the_tarball_through_a_staging_folder(self):
-        if not all(map(shutil.which, ["cmake", "c++"])):
-            self.skipTest("this needs CMake and a C++ compiler")
-        self.shell(f"make dist BUILD={self.folder}/packed", cwd=ROOT)
-        self.shell(f"tar -xf packed/relcp-*.tar.gz && {self.make} -C relcp-* install DESTDIR={self.folder}/stage")
-        self.assertFalse(self.prefix.exists())
-        self.shell(f"cp -a stage{self.prefix} {self.prefix}")
-        self.shell(f"{self.make} -C relcp-* uninstall DESTDIR={self.folder}/stage")
-        self.assertEqual(self.shell("find stage ! -type d && rm -rf stage relcp-*"), "")
-        self.assertIn("Height of the centre: 0.500000", self.shell("prefix/libexec/relcp/sphere_on_floor"))
-        self.shell("prefix/bin/relcp -relcp_generate random -relcp_generate_shape superellipsoid "
-                   "-relcp_generate_count 8 -relcp_generate_volume_fraction 0.1 -ts_max_steps 1 -relcp_final out.csv")
-        self.shell("prefix/bin/relcp-plot out.csv -o out.png --size 200")
-        self.assertTrue((self.folder / "out.png").exists())
-        self.copy_application()
         self.shell("cmake -B cmake && cmake --build cmake")
         self.assert_applications_run("cmake")

@@ -69,6 +69,16 @@ class Restarts(Case):
     def test_colony_with_its_first_command_line(self):
         self.assert_same_bits("colony", again=SCENES["colony"], ranks=2)
 
+    def test_noise_division_and_friction_together(self):
+        self.write("cell.csv", "radius,length,qw,qx\n0.25,1,1,1\n")
+        run = ("-relcp_bodies cell.csv -relcp_planar -relcp_growth_rate 1 -relcp_division_length 2 -relcp_kt 1e-3 "
+               "-relcp_friction 0.2 -relcp_tol 1e-4 -ts_dt 0.02")
+        whole, steps = self.simulate(f"{run} -ts_max_steps 200", ranks=2)
+        self.simulate(f"{run} -ts_max_steps 100 -relcp_checkpoint state.h5", ranks=2)
+        parts, _ = self.simulate("-relcp_restart state.h5 -ts_max_steps 200", ranks=2)
+        self.assertTrue(len(whole["id"]) == 32 and steps["contacts"][-1] > 0)
+        np.testing.assert_equal(parts, whole)
+
     def test_noise_in_a_deforming_box(self):
         self.assert_same_bits("sheared_noise", ranks=4)
 

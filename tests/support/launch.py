@@ -22,8 +22,7 @@ def environment(ranks, threads):
         OMP_WAIT_POLICY="passive", OPENBLAS_NUM_THREADS="1")
     if ranks * threads > len(cores()):
         settings["OMPI_MCA_mpi_yield_when_idle"] = "1"
-        if "ASAN_OPTIONS" not in os.environ:
-            settings["LD_PRELOAD"] = str(BUILD / "tests" / "yield.so")
+        settings["LD_PRELOAD"] = str(BUILD / "tests" / "yield.so")
     return {**settings, **os.environ, "OMP_NUM_THREADS": str(threads)}
 
 

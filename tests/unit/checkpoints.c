@@ -69,10 +69,11 @@ static PetscErrorCode ExpectRestartToReach(MPI_Comm comm, int saved_step, int st
 {
   const ReLCPStatistics *statistics;
   ReLCPBody              found[COUNT];
+  double                 never = INFINITY;
   ReLCP                  lcp;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateApplication(comm, "-relcp_restart unit_checkpoint.h5", &(double){INFINITY}, &lcp));
+  PetscCall(CreateApplication(comm, "-relcp_restart unit_checkpoint.h5", &never, &lcp));
   PetscCall(ReLCPSetUp(lcp));
   PetscCall(ReLCPGetStatistics(lcp, &statistics));
   Expect(statistics->step == saved_step && statistics->time == 0.125 * saved_step && statistics->bodies == COUNT);
