@@ -3,9 +3,9 @@ import numpy as np
 
 from support import tables
 from support.case import Case
+from support.tables import CLEAN
 
 NO_STEPS = "-ts_max_steps 0"
-CLEAN = "id,shape,x,radius,length,charge\n7,sphere,1.5,0.5,,2\n3,capsule,-4,0.25,3,-1\n"
 
 
 class Tables(Case):
@@ -32,12 +32,7 @@ class Tables(Case):
         self.assertEqual(list(final["id"]), sorted(ids))
 
     def test_tables_as_people_save_them(self):
-        variants = [CLEAN, "\ufeff" + CLEAN.replace("\n", "\r\n"), CLEAN.replace(",", "\t"), CLEAN.replace(",", " ; "),
-                    "# a title\n\n" + CLEAN.replace("\n", ",\n,,,\n"), CLEAN.replace("\n", "\r").strip(),
-                    CLEAN.replace("shape,x", '"Shape", X').replace("sphere", '"SPHERE"').replace("7,", "7.0,"),
-                    CLEAN.replace(",", ";").replace(".", ","), "Run of May, second try\n\n" + CLEAN,
-                    CLEAN.replace("0.25", "2.5D-1").replace("1.5", '"0.15d+01"')]
-        for text in variants:
+        for text in tables.VARIANTS:
             self.write("in.csv", text)
             final, _ = self.simulate(f"-relcp_bodies in.csv {NO_STEPS}")
             self.assertEqual(tables.columns(final, "id", "x", "radius", "length", "charge").tolist(),

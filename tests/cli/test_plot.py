@@ -11,6 +11,7 @@ from PIL import Image
 
 from support.case import Case
 from support.launch import BUILD, ROOT
+from support.tables import VARIANTS
 
 sys.path.insert(0, str(ROOT / "src" / "tools"))
 from relcp_plot import Frame, InputError, Trajectory  # noqa: E402
@@ -117,6 +118,14 @@ class Reader(PlotCase):
                                        f'{2**62 + 1};Capsule;1;3\r\n7;;2;\r\n'))
         self.assertEqual((frame.id.tolist(), frame.shape.tolist()), ([7, 2**62 + 1], [0, 1]))
         self.assertEqual(frame.size.tolist(), [[2, 0, 0], [1, 3, 0]])
+        for text in VARIANTS:
+            frame = read_bodies(self.table(text))
+            self.assertEqual(np.column_stack([frame.id, frame.positions[:, 0], frame.size, frame.charge]).tolist(),
+                             [[3, -4, 0.25, 3, 0, -1], [7, 1.5, 0.5, 0, 0, 2]], text)
+
+    def test_commas_that_may_group_thousands(self):
+        for text in ("radius;x\n0.5;2,500\n", "radius\tx\n1\t2,500\n"):
+            self.assertRaisesRegex(InputError, "table.csv:2: the comma in '2,500'", self.table, text)
 
 
 class Shapes(PlotCase):

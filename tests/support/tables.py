@@ -1,8 +1,16 @@
-"""Clean CSV tables as dicts of NumPy columns."""
+"""Clean CSV tables as dicts of NumPy columns, and one table in the ways that people save it."""
 import csv
 
 import numpy as np
 from scipy.spatial.transform import Rotation
+
+CLEAN = "id,shape,x,radius,length,charge\n7,sphere,1.5,0.5,,2\n3,capsule,-4,0.25,3,-1\n"
+VARIANTS = [CLEAN, "\ufeff" + CLEAN.replace("\n", "\r\n"), CLEAN.replace(",", "\t"), CLEAN.replace(",", " ; "),
+            "# a title\n\n" + CLEAN.replace("\n", ",\n,,,\n"), CLEAN.replace("\n", "\r").strip(),
+            CLEAN.replace("shape,x", '"Shape", X').replace("sphere", '"SPHERE"').replace("7,", "7.0,"),
+            CLEAN.replace(",", ";").replace(".", ","), "Run of May, second try\n\n" + CLEAN,
+            CLEAN.replace("0.25", "2.5D-1").replace("1.5", '"0.15d+01"'),
+            "Rods with a radius of 0.25\n# " + CLEAN.replace(",,", ",0,").replace(",", "  ")]
 
 
 def read(path):

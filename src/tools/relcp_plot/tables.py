@@ -1,11 +1,11 @@
-"""The reader of body tables and step tables, in the CSV dialects that relcp itself reads."""
+"""The reader of body tables and step tables."""
 from __future__ import annotations
 
-import csv
 from pathlib import Path
 
 import numpy as np
 
+from .cells import Cells, to_number
 from .errors import InputError
 from .frame import Array, Frame, Shape
 
@@ -15,39 +15,30 @@ SIZE_COLUMNS = {Shape.SPHERE: ("radius",), Shape.SPHEROCYLINDER: ("radius", "len
                 Shape.SUPERELLIPSOID: ("a", "b", "c")}
 VECTOR_COLUMNS = {"velocity": ("vx", "vy", "vz"), "angular_velocity": ("wx", "wy", "wz"), "force": ("fx", "fy", "fz")}
 GEOMETRY_COLUMNS = {"id", "shape", "qw", "qx", "qy", "qz", "size", "orientation"}
+BODY_COLUMNS = GEOMETRY_COLUMNS.union("xyz", ["mass", "fixed", "parent", "material", "shape_1", "shape_2"],
+                                      *SIZE_COLUMNS.values(), *VECTOR_COLUMNS.values())
 
 
-class Table:
+def _is_header(names: list[str], may_be_sentence: bool) -> bool:
+    if {"step", "time"} <= set(names):
+        return True
+    mostly_known = 2 * sum(name in BODY_COLUMNS for name in names) > len(names)
+    return bool({"radius", "a"} & set(names)) and (mostly_known or not may_be_sentence)
+
+
+class Table(Cells):
     """Columns of text by lower-case name."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            lines = {number: line for number, line in enumerate(file, 1)
-                     if line.strip(' \t\n,;"') and not line.lstrip().startswith("#")}
-        if not lines:
-            raise InputError(f"{path} is empty")
-        delimiter = max(",;\t", key=next(iter(lines.values())).count)
-        try:
-            header, *rows = csv.reader(lines.values(), delimiter=delimiter, skipinitialspace=True)
-        except csv.Error as error:
-            raise InputError(f"{path} is not a CSV table: {error}") from error
-        names = [name.strip().lower() for name in header]
-        self.is_step_table = {"step", "time"} <= set(names) and not {"radius", "a"} & set(names)
-        if not self.is_step_table and not {"radius", "a"} & set(names):
+        super().__init__(path, _is_header)
+        if not self.names:
             raise InputError(f"{path} is not a trajectory, a body table (with the column radius, or a, b and c) "
                              "or a step table (with the columns step and time)")
-        self._line_numbers = list(lines)[1:]
-        for index, row in enumerate(rows):
-            if len(row) != len(names):
-                raise self.error(index, f"{len(row)} cells, but the header has {len(names)}")
-        self.columns = {name: [row[k] for row in rows] for k, name in enumerate(names) if name}
+        self.is_step_table = not {"radius", "a"} & set(self.names)
+        self.columns = {name: [row[k] for row in self.rows] for k, name in enumerate(self.names) if name}
 
     def __len__(self) -> int:
-        return len(self._line_numbers)
-
-    def error(self, row: int, message: str) -> InputError:
-        return InputError(f"{self.path}:{self._line_numbers[row]}: {message}")
+        return len(self.rows)
 
     def require(self, valid: Array, message: str) -> None:
         if not valid.all():
@@ -57,10 +48,10 @@ class Table:
         values = np.full(len(self), default)
         for row, cell in enumerate(self.columns.get(name, ())):
             try:
-                if cell.strip():
-                    values[row] = float(cell)
+                if cell:
+                    values[row] = to_number(cell)
             except ValueError:
-                raise self.error(row, f"{name}: {cell.strip()!r} is not a number") from None
+                raise self.error(row, f"{name}: {cell!r} is not a number") from None
         return values
 
 
@@ -68,10 +59,10 @@ def _ids(table: Table) -> Array:
     ids = np.arange(len(table), dtype=np.int64)
     for row, cell in enumerate(table.columns.get("id", ())):
         try:
-            if cell.strip():  # digits do not go through float, which would round large ids
-                ids[row] = int(cell) if cell.strip().lstrip("+-").isdigit() else int(float(cell))
+            if cell:  # digits do not go through float, which would round large ids
+                ids[row] = int(cell) if cell.lstrip("+-").isdigit() else int(to_number(cell))
         except (ValueError, OverflowError):
-            raise table.error(row, f"id: {cell.strip()!r} is not a 64-bit integer") from None
+            raise table.error(row, f"id: {cell!r} is not a 64-bit integer") from None
     return ids
 
 
@@ -82,7 +73,7 @@ def _shapes_and_sizes(table: Table, columns: dict[str, Array]) -> tuple[Array, A
     shapes = np.select([column("major_radius") > 0, column("a") > 0, column("length") > 0],
                        [Shape.TORUS, Shape.ELLIPSOID, Shape.SPHEROCYLINDER], Shape.SPHERE)
     for row, cell in enumerate(table.columns.get("shape", ())):
-        name = cell.strip().lower()
+        name = cell.lower()
         if name and name not in SHAPE_NAMES:
             raise table.error(row, f"shape: {name!r} is not one of {', '.join(SHAPE_NAMES)}")
         if name:
