@@ -51,7 +51,7 @@ PetscErrorCode ArchiveCreate(MPI_Comm comm, const char *path, Archive *archive)
   *archive = (Archive){.comm = comm, .path = path};
   PetscCallMPI(MPI_Comm_rank(comm, &archive->rank));
   PetscCallMPI(MPI_Comm_size(comm, &archive->size));
-  snprintf(archive->draft, sizeof(archive->draft), "%s.part", path);
+  snprintf(archive->draft, sizeof(archive->draft), "%s" DRAFT_SUFFIX, path);
   PetscCall(H5FileOpen(comm, archive->draft, true, &archive->out));
   H5FileSetNumbers(&archive->out, "/Checkpoint", "FormatVersion", H5T_NATIVE_INT, 0, &(int){CHECKPOINT_FORMAT});
   H5FileSetNumbers(&archive->out, "/Checkpoint", "Ranks", H5T_NATIVE_INT, 0, &archive->size);

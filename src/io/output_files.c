@@ -42,6 +42,17 @@ static bool Continues(const Output *output, int kind, const char *restart)
   return marks->hashes[kind] && FileHash(path, marks->lengths[kind]) == marks->hashes[kind];
 }
 
+/* The checkpoint's own name must never belong to an empty file, which a kill could leave for a restart to find. */
+static const char *ProbeDraft(const char *path)
+{
+  char draft[PETSC_MAX_PATH_LEN];
+
+  snprintf(draft, sizeof(draft), "%s" DRAFT_SUFFIX, path);
+  const int descriptor = open(draft, O_WRONLY | O_CREAT | O_NONBLOCK, 0666);
+
+  return descriptor < 0 || close(descriptor) || remove(draft) ? strerror(errno) : NULL;
+}
+
 /* Returns what is wrong with a path, or NULL. To find out whether it can be written, it creates a missing file. */
 static const char *Probe(Output *output, int kind, const char *const inputs[INPUTS], bool *created)
 {
@@ -54,6 +65,7 @@ static const char *Probe(Output *output, int kind, const char *const inputs[INPU
   for (int input = kind == OUTPUT_FINAL; input < INPUTS - (kind == OUTPUT_CHECKPOINT); input++)
     if (SameFile(path, inputs[input])) return "this is the input file";
   if (stat(path, &existing)) {
+    if (kind == OUTPUT_CHECKPOINT) return ProbeDraft(path);
     const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
 
     *created = descriptor >= 0 && !close(descriptor);
@@ -65,7 +77,8 @@ static const char *Probe(Output *output, int kind, const char *const inputs[INPU
   if (S_ISREG(existing.st_mode) && !output->overwrite && !output->continues[kind])
     return restart ? "the file exists, and is not that of the checkpoint's run; add -relcp_overwrite to replace it"
                    : "the file exists; add -relcp_overwrite to replace it";
-  return access(path, W_OK) ? strerror(errno) : NULL;
+  if (access(path, W_OK)) return strerror(errno);
+  return kind == OUTPUT_CHECKPOINT ? ProbeDraft(path) : NULL;
 }
 
 PetscErrorCode OutputCheck(Output *output, const char *const inputs[INPUTS])

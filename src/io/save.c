@@ -134,7 +134,7 @@ static FILE *OpenDraft(const char *path, char draft[PETSC_MAX_PATH_LEN])
   struct stat existing;
   FILE       *file = NULL;
 
-  snprintf(draft, PETSC_MAX_PATH_LEN, "%s.%ld.part", path, (long)getpid());
+  snprintf(draft, PETSC_MAX_PATH_LEN, "%s.%ld" DRAFT_SUFFIX, path, (long)getpid());
   if (!lstat(path, &existing) && S_ISREG(existing.st_mode)) file = fopen(draft, "wx");
   if (file) fchmod(fileno(file), existing.st_mode);
   else draft[0] = '\0';

@@ -168,7 +168,7 @@ static PetscErrorCode CutByCopy(const char *path, hid_t old, const Frames *frame
   const Cut cut = {old, &copy, frames};
 
   PetscFunctionBegin;
-  snprintf(draft, sizeof(draft), "%s.part", path);
+  snprintf(draft, sizeof(draft), "%s" DRAFT_SUFFIX, path);
   PetscCall(H5FileOpen(PETSC_COMM_SELF, draft, true, &copy));
   const Hush hush = H5Silence();
   const bool read = CutGroup(&cut, "/VTKHDF") && CutGroup(&cut, "/ReLCP");

@@ -56,6 +56,8 @@ class Output(Case):
                  ("-relcp_trajectory old.h5", "-relcp_overwrite"),
                  ("-relcp_final none/out.csv", "cannot write none/out.csv: No such file"),
                  ("-relcp_trajectory none/run.h5", "cannot write none/run.h5"),
+                 ("-relcp_checkpoint none/state.h5", "cannot write none/state.h5: No such file"),
+                 ("-relcp_trajectory run.h5 -relcp_checkpoint ./run.h5", "another output goes to the same file"),
                  ("-relcp_trajectory run.gif", "must be .vtkhdf or .h5, or .xyz or .dump"),
                  ("-relcp_final ./steps.csv", "another output goes to the same file"),
                  ("-relcp_final . -relcp_overwrite", "this is a folder")]

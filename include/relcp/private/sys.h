@@ -68,6 +68,9 @@ int64_t TextHash(const char *text);
 /* The sum over the rows of a hash of each one's index and bytes, so that any ranks can add up their parts. */
 int64_t RowsChecksum(int64_t first, int64_t count, size_t size, const void *rows);
 
+/* Ends the name of a file while it is being written. */
+#define DRAFT_SUFFIX ".part"
+
 /* Puts a whole file in the place of another, so that a crash leaves one of the two. Returns an errno, or 0. */
 int FileReplace(const char *draft, const char *path);
 
