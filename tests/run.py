@@ -68,8 +68,14 @@ def run_job(job):
     return counts
 
 
+def start_worker(shares, scratch):
+    """On shared cores, a rank that waits would give its turn to the other test.
+    In a shared TMPDIR, Open MPI would delete the folder that the other test's run is using."""
+    os.sched_setaffinity(0, shares.get())
+    os.environ["TMPDIR"] = tempfile.mkdtemp(dir=scratch)
+
+
 def run_side_by_side(chosen):
-    """Each worker has cores of its own, since a rank that waits would give its turn to the other test."""
     available = cores()
     count = min(len(available), max(2, len(available) // 4)) if hasattr(os, "sched_setaffinity") else 1
     if count == 1 or len(chosen) < 2:
@@ -78,7 +84,7 @@ def run_side_by_side(chosen):
     shares = context.SimpleQueue()
     for k in range(count):
         shares.put(available[k::count])
-    with context.Pool(count, lambda: os.sched_setaffinity(0, shares.get())) as pool:
+    with tempfile.TemporaryDirectory() as scratch, context.Pool(count, start_worker, (shares, scratch)) as pool:
         return pool.map(run_job, chosen, chunksize=1)
 
 
