@@ -23,7 +23,7 @@ endif
 MPIEXEC ?= $(PETSC_MPIEXEC)
 PYTHON  ?= $(shell scripts/find-python.sh)
 
-SOURCE_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(PETSC_CFLAGS)))
+SOURCE_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude -Isrc $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(PETSC_CFLAGS)))
 COMPILE = $(CC) $(SOURCE_FLAGS) -Wall -Wextra -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=fast $(OPTFLAGS) $(CFLAGS) -MMD -MP
 LIBS    = $(LDFLAGS) $(PETSC_LIBS) -lm -ldl
 # The second path is that of the installed tutorials.
@@ -34,6 +34,7 @@ VERSION := $(shell sed -n 's/.*RELCP_VERSION "\(.*\)"/\1/p' include/relcp.h)
 SONAME  := librelcp.so.1
 
 LIBRARY    := $(BUILD)/lib/librelcp.so
+EXPORTS    := src/exports.map
 OBJECTS    := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/tools/%,$(wildcard src/*/*.c src/*/*/*.c)))
 TUTORIALS  := $(patsubst examples/tutorials/%.c,$(BUILD)/examples/%,$(wildcard examples/tutorials/*.c))
 TIMERS     := $(patsubst examples/%.c,$(BUILD)/%,$(wildcard examples/benchmarks/*.c))
@@ -54,13 +55,25 @@ ifndef PETSC_VERSION
 	@echo "PETSc was not found through PETSC_DIR/PETSC_ARCH or pkg-config. 'make setup' installs it." >&2; exit 1
 endif
 
-$(BUILD)/obj/%.o: %.c $(CONFIG) | have-petsc
-	@mkdir -p $(@D); echo "  CC    $<"
-	@$(COMPILE) -fPIC -fvisibility=hidden -c $< -o $@
+# Parsing PETSc's headers is most of the work for a small file. With PRECOMPILE=1, GCC does that once. Geometry has no
+# use for them, and a feature-test macro has to come before them.
+ifeq ($(PRECOMPILE),1)
+PRECOMPILED := $(BUILD)/obj/petsc_headers.h
+OWN_HEADERS := src/geometry/% $(shell grep -l 'define _[A-Z_]*SOURCE' $(C_FILES))
 
-$(LIBRARY): $(OBJECTS)
+$(PRECOMPILED): $(CONFIG) | have-petsc
+	@mkdir -p $(@D); printf '#include <%s>\n' petsc/private/petscimpl.h petscdmswarm.h petsctao.h petscts.h > $@
+	@$(COMPILE) -fPIC -fvisibility=hidden -x c-header -c $@ -o $@.gch
+endif
+
+$(BUILD)/obj/%.o: %.c $(CONFIG) $(PRECOMPILED) | have-petsc
+	@mkdir -p $(@D); echo "  CC    $<"
+	@$(COMPILE) $(if $(filter $(OWN_HEADERS),$<),,$(PRECOMPILED:%=-include %)) -fPIC -fvisibility=hidden -c $< -o $@
+
+$(LIBRARY): $(OBJECTS) $(EXPORTS)
 	@mkdir -p $(@D); echo "  LINK  $@"
-	@$(COMPILE) -shared -Wl,-soname,$(SONAME) $^ -o $(@D)/$(SONAME).$(VERSION) $(LIBS)
+	@$(COMPILE) -shared -Wl,-soname,$(SONAME) -Wl,--version-script,$(EXPORTS) $(OBJECTS) \
+	  -o $(@D)/$(SONAME).$(VERSION) $(LIBS)
 	@ln -sf $(SONAME).$(VERSION) $(@D)/$(SONAME); ln -sf $(SONAME) $@
 
 $(BUILD)/bin/%: $(BUILD)/obj/src/tools/%.o $(LIBRARY)
@@ -117,12 +130,12 @@ run-bench: all $(TIMERS)
 	@$(RUN_PYTHON) examples/benchmarks/run.py $(BENCH)
 
 # Only the readers need libFuzzer's instrumentation.
-FUZZED := $(addprefix src/io/,alens.c cells.c csv.c joint_table.c lammps_data.c lammps_dump.c particles.c reader.c values.c wall_table.c xyz.c)
+FUZZED := $(filter-out $(addprefix src/io/formats/,frame.c load.c save.c),$(wildcard src/io/formats/*.c))
 FUZZ   ?= -seed=1 -runs=10000
 
 $(BUILD)/tests/fuzz_readers: tests/fuzz/readers.c $(FUZZED) $(OBJECTS)
 	@mkdir -p $(@D); echo "  LINK  $@"
-	@clang $(SOURCE_FLAGS) $(MPI_INCLUDES) -O1 -g -DMAX_LINE=1500 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	@clang $(SOURCE_FLAGS) $(MPI_INCLUDES) -O1 -g -DMAX_LINE=1500 -DHEAD_SIZE=512 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 	  $(filter-out $(FUZZED:%.c=$(BUILD)/obj/%.o),$^) -o $@ $(LIBS) $(filter -L% -l%,$(shell $(CC) -show)) -l:libgomp.so.1
 
 fuzz: $(BUILD)/tests/fuzz_readers

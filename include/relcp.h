@@ -4,11 +4,13 @@
 
 #include <relcp/bodies.h>
 #include <relcp/checkpoint.h>
+#include <relcp/formats.h>
 #include <relcp/friction.h>
 #include <relcp/generate.h>
 #include <relcp/growth.h>
 #include <relcp/impact.h>
 #include <relcp/joints.h>
+#include <relcp/output.h>
 #include <relcp/solver.h>
 #include <relcp/sources.h>
 #include <relcp/suspension.h>
@@ -16,6 +18,6 @@
 #include <relcp/ts.h>
 #include <relcp/walls.h>
 
-#define RELCP_VERSION "0.2.0"
+#define RELCP_VERSION "0.3.0"
 
 #endif

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs whatever is missing of the parts named: petsc, python, linters, fuzzer, and clients (what else can call the library).
+# Installs whatever is missing of the parts named: petsc (with HDF5 and zlib), python, linters, fuzzer, and clients (what else can call the library).
 # It uses Debian's packages where it can, and otherwise puts conda-forge's into build/.
 # "conda-petsc FOLDER" installs conda-forge's PETSc there in any case.
 # "peers FOLDER" installs the engines that the benchmarks compare with: MuJoCo and Chrono there, and LAMMPS.
@@ -26,22 +26,29 @@ from_apt() {
   logged $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
 }
 
-from_conda() {
-  folder=$1
-  shift
+# run_conda create|install FOLDER PACKAGE...
+run_conda() {
+  action=$1 folder=$2
+  shift 2
   for client in micromamba mamba conda; do
     command -v $client >/dev/null || continue
     echo "Installing from conda-forge into $folder: $*"
-    rm -rf "$folder"
-    logged $client create -y -p "$folder" --override-channels -c conda-forge "$@"
+    [ "$action" = install ] || rm -rf "$folder"
+    logged $client "$action" -y -p "$folder" --override-channels -c conda-forge "$@"
     return
   done
   echo "Cannot install $*: that needs either apt with root rights, or micromamba, mamba or conda." >&2
   return 1
 }
 
+from_conda() {
+  run_conda create "$@"
+}
+
 conda_petsc() {
-  [ -f "$1/lib/pkgconfig/petsc.pc" ] || from_conda "$1" 'petsc=*=real*' mpich 'hdf5=*=mpi_mpich*' pkg-config c-compiler
+  [ -f "$1/lib/pkgconfig/petsc.pc" ] ||
+    from_conda "$1" 'petsc=*=real*' mpich 'hdf5=*=mpi_mpich*' zlib pkg-config c-compiler || return
+  [ -f "$1/include/zlib.h" ] || run_conda install "$1" zlib
 }
 
 have_petsc() {
@@ -58,16 +65,36 @@ set_up_petsc() {
   fi
   if ! have_petsc; then
     echo "No PETSc was found through PETSC_DIR or pkg-config. Installing one; the log is $log."
-    from_apt petsc-dev libhdf5-openmpi-dev openmpi-bin pkg-config gcc libc6-dev || conda_petsc "$root/build/conda"
+    from_apt petsc-dev libhdf5-openmpi-dev zlib1g-dev openmpi-bin pkg-config gcc libc6-dev ||
+      conda_petsc "$root/build/conda"
     have_petsc
   elif "$root/scripts/find-petsc.sh" | grep -q /usr/lib/petscdir && ! pkg-config --exists hdf5-openmpi; then
     from_apt libhdf5-openmpi-dev
   fi
 }
 
+# The compiler is asked, since a cluster's modules may provide zlib in ways that pkg-config does not see.
+have_zlib() {
+  { "$root/scripts/find-petsc.sh"; printf 'all:\n\t@echo "#include <zlib.h>" | $(PETSC_CC) $(PETSC_CFLAGS) $(CFLAGS) -E -\n'; } |
+    make -f - >/dev/null 2>&1
+}
+
+set_up_zlib() {
+  have_zlib && return
+  if "$root/scripts/find-petsc.sh" | grep -qF "$root/build/conda"; then
+    conda_petsc "$root/build/conda"
+  else
+    from_apt zlib1g-dev || true
+  fi
+  have_zlib || echo "PETSc's compiler finds no zlib.h. Install zlib beside PETSc, or name its folders in CFLAGS and LDFLAGS." >&2
+}
+
 while [ $# -gt 0 ]; do
   case $1 in
-  petsc) set_up_petsc ;;
+  petsc)
+    set_up_petsc
+    set_up_zlib
+    ;;
   conda-petsc)
     shift
     conda_petsc "$1"

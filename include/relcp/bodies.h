@@ -54,22 +54,45 @@ typedef struct {
 typedef enum { RELCP_BOUNDARY_NONE, RELCP_BOUNDARY_WALL, RELCP_BOUNDARY_PERIODIC } ReLCPBoundary;
 typedef enum { RELCP_OVERDAMPED, RELCP_INERTIAL } ReLCPDynamics;
 
+/* What the particles of a file are, where it does not say. */
+typedef enum {
+  RELCP_BODY_FILE_AUTO,      /* whatever its columns suggest */
+  RELCP_BODY_FILE_SPHERE,    /* LAMMPS's atom style sphere */
+  RELCP_BODY_FILE_ELLIPSOID, /* LAMMPS's atom style ellipsoid */
+  RELCP_BODY_FILE_CAPSULE    /* three sizes stand for a spherocylinder */
+} ReLCPBodyFileStyle;
+
 /* Adds to `force`, which has a force and then a torque for each local point of the swarm. */
 typedef PetscErrorCode ReLCPForceFn(ReLCP lcp, PetscReal time, DM swarm, Vec force, void *context);
 
 PETSC_EXTERN PetscErrorCode ReLCPShapeRegister(const char name[], ReLCPSupportFn *support, void *context,
                                                ReLCPShape *shape);
+PETSC_EXTERN PetscErrorCode ReLCPShapeSetContextDestroy(ReLCPShape shape, ReLCPContextDestroyFn *destroy);
+PETSC_EXTERN PetscErrorCode ReLCPShapeGetContextDestroy(ReLCPShape shape, ReLCPContextDestroyFn **destroy);
 
 PETSC_EXTERN PetscErrorCode ReLCPSwarmRegisterFields(DM swarm);
 PETSC_EXTERN PetscErrorCode ReLCPSetSwarm(ReLCP lcp, DM swarm);
 PETSC_EXTERN PetscErrorCode ReLCPGetSwarm(ReLCP lcp, DM *swarm);
+PETSC_EXTERN PetscErrorCode ReLCPLocateBodies(ReLCP lcp);
 PETSC_EXTERN PetscErrorCode ReLCPAddBodies(ReLCP lcp, PetscInt count, const ReLCPBody bodies[]);
 PETSC_EXTERN PetscErrorCode ReLCPRemoveBodies(ReLCP lcp, PetscInt count, const PetscInt64 ids[]);
 PETSC_EXTERN PetscErrorCode ReLCPSetInflow(ReLCP lcp, const ReLCPBody *model, const PetscReal region[6],
                                            PetscReal rate);
+PETSC_EXTERN PetscErrorCode ReLCPGetInflow(ReLCP lcp, ReLCPBody *model, PetscReal region[6], PetscReal *rate);
 PETSC_EXTERN PetscErrorCode ReLCPSetRemoveOutside(ReLCP lcp, const PetscReal region[6]);
+PETSC_EXTERN PetscErrorCode ReLCPGetRemoveOutside(ReLCP lcp, PetscBool *removes, PetscReal region[6]);
 PETSC_EXTERN PetscErrorCode ReLCPLoadBodies(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPSaveBodies(ReLCP lcp, const char path[]);
+PETSC_EXTERN PetscErrorCode ReLCPSetBodyFileFrame(ReLCP lcp, PetscInt frame);
+PETSC_EXTERN PetscErrorCode ReLCPGetBodyFileFrame(ReLCP lcp, PetscInt *frame);
+PETSC_EXTERN PetscErrorCode ReLCPSetBodyFileStyle(ReLCP lcp, ReLCPBodyFileStyle style);
+PETSC_EXTERN PetscErrorCode ReLCPGetBodyFileStyle(ReLCP lcp, ReLCPBodyFileStyle *style);
+PETSC_EXTERN PetscErrorCode ReLCPSetBodyFileRadius(ReLCP lcp, PetscReal radius);
+PETSC_EXTERN PetscErrorCode ReLCPGetBodyFileRadius(ReLCP lcp, PetscReal *radius);
+PETSC_EXTERN PetscErrorCode ReLCPSetBodyFileColumns(ReLCP lcp, const char columns[]);
+PETSC_EXTERN PetscErrorCode ReLCPGetBodyFileColumns(ReLCP lcp, const char *columns[]);
+PETSC_EXTERN PetscErrorCode ReLCPGetInputFiles(ReLCP lcp, const char *bodies[], const char *joints[],
+                                               const char *walls[]);
 PETSC_EXTERN PetscErrorCode ReLCPGetBody(ReLCP lcp, PetscInt64 id, ReLCPBody *body);
 PETSC_EXTERN PetscErrorCode ReLCPGetKineticEnergy(ReLCP lcp, PetscReal *translation, PetscReal *rotation);
 PETSC_EXTERN PetscErrorCode ReLCPGetContactCount(ReLCP lcp, PetscInt *count);
@@ -77,17 +100,29 @@ PETSC_EXTERN PetscErrorCode ReLCPGetContact(ReLCP lcp, PetscInt index, ReLCPCont
 
 PETSC_EXTERN PetscErrorCode ReLCPSetBox(ReLCP lcp, const PetscReal bounds[6], const ReLCPBoundary boundary[3]);
 PETSC_EXTERN PetscErrorCode ReLCPGetBox(ReLCP lcp, PetscReal bounds[6], ReLCPBoundary boundary[3]);
+PETSC_EXTERN PetscErrorCode ReLCPSetBoundary(ReLCP lcp, const ReLCPBoundary boundary[3]);
+PETSC_EXTERN PetscErrorCode ReLCPGetBoundary(ReLCP lcp, ReLCPBoundary boundary[3]);
 PETSC_EXTERN PetscErrorCode ReLCPSetShearRate(ReLCP lcp, PetscReal rate);
+PETSC_EXTERN PetscErrorCode ReLCPGetShearRate(ReLCP lcp, PetscReal *rate);
 PETSC_EXTERN PetscErrorCode ReLCPSetShearShift(ReLCP lcp, PetscReal shift);
 PETSC_EXTERN PetscErrorCode ReLCPGetShearShift(ReLCP lcp, PetscReal *shift);
 PETSC_EXTERN PetscErrorCode ReLCPSetShrinkRate(ReLCP lcp, const PetscReal rates[3]);
+PETSC_EXTERN PetscErrorCode ReLCPGetShrinkRate(ReLCP lcp, PetscReal rates[3]);
 PETSC_EXTERN PetscErrorCode ReLCPSetSeed(ReLCP lcp, PetscInt seed);
+PETSC_EXTERN PetscErrorCode ReLCPGetSeed(ReLCP lcp, PetscInt *seed);
 PETSC_EXTERN PetscErrorCode ReLCPSetPlanar(ReLCP lcp, PetscBool planar);
+PETSC_EXTERN PetscErrorCode ReLCPGetPlanar(ReLCP lcp, PetscBool *planar);
 PETSC_EXTERN PetscErrorCode ReLCPSetDynamics(ReLCP lcp, ReLCPDynamics dynamics);
+PETSC_EXTERN PetscErrorCode ReLCPGetDynamics(ReLCP lcp, ReLCPDynamics *dynamics);
 PETSC_EXTERN PetscErrorCode ReLCPSetDrag(ReLCP lcp, PetscReal drag);
+PETSC_EXTERN PetscErrorCode ReLCPGetDrag(ReLCP lcp, PetscReal *drag);
 PETSC_EXTERN PetscErrorCode ReLCPSetDensity(ReLCP lcp, PetscReal density);
+PETSC_EXTERN PetscErrorCode ReLCPGetDensity(ReLCP lcp, PetscReal *density);
 PETSC_EXTERN PetscErrorCode ReLCPSetGravity(ReLCP lcp, const PetscReal gravity[3]);
+PETSC_EXTERN PetscErrorCode ReLCPGetGravity(ReLCP lcp, PetscReal gravity[3]);
 PETSC_EXTERN PetscErrorCode ReLCPSetRadialForce(ReLCP lcp, PetscReal strength);
+PETSC_EXTERN PetscErrorCode ReLCPGetRadialForce(ReLCP lcp, PetscReal *strength);
 PETSC_EXTERN PetscErrorCode ReLCPAddForce(ReLCP lcp, ReLCPForceFn *force, void *context);
+PETSC_EXTERN PetscErrorCode ReLCPGetForceFunction(ReLCP lcp, PetscInt index, ReLCPForceFn **function, void **context);
 
 #endif

@@ -12,9 +12,16 @@ typedef enum {
 } ReLCPFrictionModel;
 
 PETSC_EXTERN PetscErrorCode ReLCPSetFriction(ReLCP lcp, PetscReal coefficient);
+PETSC_EXTERN PetscErrorCode ReLCPGetFriction(ReLCP lcp, PetscReal *coefficient);
 PETSC_EXTERN PetscErrorCode ReLCPSetPairFriction(ReLCP lcp, PetscInt material, PetscInt other, PetscReal coefficient);
+PETSC_EXTERN PetscErrorCode ReLCPGetPairFriction(ReLCP lcp, PetscInt material, PetscInt other, PetscReal *coefficient);
 PETSC_EXTERN PetscErrorCode ReLCPSetFrictionModel(ReLCP lcp, ReLCPFrictionModel model);
+PETSC_EXTERN PetscErrorCode ReLCPGetFrictionModel(ReLCP lcp, ReLCPFrictionModel *model);
 PETSC_EXTERN PetscErrorCode ReLCPSetFrictionDirections(ReLCP lcp, PetscInt directions);
+PETSC_EXTERN PetscErrorCode ReLCPGetFrictionDirections(ReLCP lcp, PetscInt *directions);
+PETSC_EXTERN PetscErrorCode ReLCPSetFrictionTolerance(ReLCP lcp, PetscReal tol);
+PETSC_EXTERN PetscErrorCode ReLCPGetFrictionTolerance(ReLCP lcp, PetscReal *tol);
 PETSC_EXTERN PetscErrorCode ReLCPSetFrictionRelaxed(ReLCP lcp, PetscBool relaxed);
+PETSC_EXTERN PetscErrorCode ReLCPGetFrictionRelaxed(ReLCP lcp, PetscBool *relaxed);
 
 #endif

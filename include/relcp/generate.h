@@ -1,4 +1,4 @@
-/* Starts without overlaps, so that a study needs no input file. */
+/* Initial configurations without overlaps, so that a study needs no input file. */
 #ifndef RELCP_GENERATE_H
 #define RELCP_GENERATE_H
 

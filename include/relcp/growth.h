@@ -14,8 +14,16 @@ typedef PetscErrorCode ReLCPDivisionFn(ReLCP lcp, DM swarm, PetscInt point, cons
                                        ReLCPBody daughters[2], void *context);
 
 PETSC_EXTERN PetscErrorCode ReLCPSetGrowth(ReLCP lcp, PetscReal rate, PetscReal stress_sensitivity);
+PETSC_EXTERN PetscErrorCode ReLCPGetGrowth(ReLCP lcp, PetscReal *rate, PetscReal *stress_sensitivity);
+PETSC_EXTERN PetscErrorCode ReLCPSetGrowthMaxForce(ReLCP lcp, PetscReal force);
+PETSC_EXTERN PetscErrorCode ReLCPGetGrowthMaxForce(ReLCP lcp, PetscReal *force);
 PETSC_EXTERN PetscErrorCode ReLCPSetDivision(ReLCP lcp, PetscReal length, PetscReal noise);
+PETSC_EXTERN PetscErrorCode ReLCPGetDivision(ReLCP lcp, PetscReal *length, PetscReal *noise);
+PETSC_EXTERN PetscErrorCode ReLCPSetDivisionTurn(ReLCP lcp, PetscReal degrees);
+PETSC_EXTERN PetscErrorCode ReLCPGetDivisionTurn(ReLCP lcp, PetscReal *degrees);
 PETSC_EXTERN PetscErrorCode ReLCPSetGrowthFunction(ReLCP lcp, ReLCPGrowthFn *growth, void *context);
+PETSC_EXTERN PetscErrorCode ReLCPGetGrowthFunction(ReLCP lcp, ReLCPGrowthFn **growth, void **context);
 PETSC_EXTERN PetscErrorCode ReLCPSetDivisionFunction(ReLCP lcp, ReLCPDivisionFn *division, void *context);
+PETSC_EXTERN PetscErrorCode ReLCPGetDivisionFunction(ReLCP lcp, ReLCPDivisionFn **division, void **context);
 
 #endif

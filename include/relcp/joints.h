@@ -33,6 +33,8 @@ typedef struct {
 
 PETSC_EXTERN PetscErrorCode ReLCPAddJoints(ReLCP lcp, PetscInt count, const ReLCPJoint joints[]);
 PETSC_EXTERN PetscErrorCode ReLCPLoadJoints(ReLCP lcp, const char path[]);
+PETSC_EXTERN PetscErrorCode ReLCPSetLinkSprings(ReLCP lcp, PetscReal stiffness, PetscReal gap);
+PETSC_EXTERN PetscErrorCode ReLCPGetLinkSprings(ReLCP lcp, PetscReal *stiffness, PetscReal *gap);
 PETSC_EXTERN PetscErrorCode ReLCPGetJointForce(ReLCP lcp, PetscInt64 index, PetscReal force[3], PetscReal torque[3]);
 
 #endif

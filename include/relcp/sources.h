@@ -43,7 +43,9 @@ typedef PetscErrorCode ReLCPObjectiveFn(ReLCPSource source, Vec forces, PetscRea
 
 PETSC_EXTERN PetscErrorCode ReLCPAddSource(ReLCP lcp, ReLCPSourceFn *inspect, void *context, ReLCPSource *source);
 PETSC_EXTERN PetscErrorCode ReLCPSourceSetObjective(ReLCPSource source, ReLCPObjectiveFn *objective);
+PETSC_EXTERN PetscErrorCode ReLCPSourceGetObjective(ReLCPSource source, ReLCPObjectiveFn **objective);
 PETSC_EXTERN PetscErrorCode ReLCPSourceAppend(ReLCPSource source, const ReLCPBlock *block, PetscInt *first_row);
 PETSC_EXTERN PetscErrorCode ReLCPSourceSetOffset(ReLCPSource source, PetscInt row, PetscReal offset);
+PETSC_EXTERN PetscErrorCode ReLCPSourceGetOffset(ReLCPSource source, PetscInt row, PetscReal *offset);
 
 #endif

@@ -22,14 +22,22 @@ typedef PetscErrorCode ReLCPFlowFn(PetscReal time, const PetscReal x[3], PetscRe
                                    void *context);
 
 PETSC_EXTERN PetscErrorCode ReLCPSetMobilityModel(ReLCP lcp, ReLCPMobilityModel model);
+PETSC_EXTERN PetscErrorCode ReLCPGetMobilityModel(ReLCP lcp, ReLCPMobilityModel *model);
 PETSC_EXTERN PetscErrorCode ReLCPSetViscosity(ReLCP lcp, PetscReal viscosity);
+PETSC_EXTERN PetscErrorCode ReLCPGetViscosity(ReLCP lcp, PetscReal *viscosity);
 PETSC_EXTERN PetscErrorCode ReLCPSetMobilityFunction(ReLCP lcp, ReLCPMatrixFn *mobility, void *context);
+PETSC_EXTERN PetscErrorCode ReLCPGetMobilityFunction(ReLCP lcp, ReLCPMatrixFn **mobility, void **context);
 PETSC_EXTERN PetscErrorCode ReLCPSetResistanceFunction(ReLCP lcp, ReLCPMatrixFn *resistance, void *context);
+PETSC_EXTERN PetscErrorCode ReLCPGetResistanceFunction(ReLCP lcp, ReLCPMatrixFn **resistance, void **context);
 PETSC_EXTERN PetscErrorCode ReLCPGetResistanceKSP(ReLCP lcp, KSP *ksp);
 
 PETSC_EXTERN PetscErrorCode ReLCPSetThermalEnergy(ReLCP lcp, PetscReal kT);
+PETSC_EXTERN PetscErrorCode ReLCPGetThermalEnergy(ReLCP lcp, PetscReal *kT);
 PETSC_EXTERN PetscErrorCode ReLCPSetPropulsion(ReLCP lcp, PetscReal speed);
+PETSC_EXTERN PetscErrorCode ReLCPGetPropulsion(ReLCP lcp, PetscReal *speed);
 PETSC_EXTERN PetscErrorCode ReLCPSetLinearFlow(ReLCP lcp, const PetscReal velocity[3], const PetscReal gradient[9]);
+PETSC_EXTERN PetscErrorCode ReLCPGetLinearFlow(ReLCP lcp, PetscReal velocity[3], PetscReal gradient[9]);
 PETSC_EXTERN PetscErrorCode ReLCPSetFlowFunction(ReLCP lcp, ReLCPFlowFn *flow, void *context);
+PETSC_EXTERN PetscErrorCode ReLCPGetFlowFunction(ReLCP lcp, ReLCPFlowFn **flow, void **context);
 
 #endif

@@ -10,5 +10,7 @@
 PETSC_EXTERN PetscErrorCode TSReLCPSetReLCP(TS ts, ReLCP lcp);
 PETSC_EXTERN PetscErrorCode TSReLCPGetReLCP(TS ts, ReLCP *lcp);
 PETSC_EXTERN PetscErrorCode TSReLCPSetProgress(TS ts, PetscBool show);
+PETSC_EXTERN PetscErrorCode TSReLCPGetProgress(TS ts, PetscBool *show);
+PETSC_EXTERN PetscErrorCode TSReLCPCheckOptions(TS ts);
 
 #endif

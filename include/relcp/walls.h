@@ -33,13 +33,21 @@ typedef struct {
 PETSC_EXTERN PetscErrorCode ReLCPAddWall(ReLCP lcp, const ReLCPWall *wall, PetscInt *index);
 PETSC_EXTERN PetscErrorCode ReLCPLoadWalls(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPRemoveWall(ReLCP lcp, PetscInt index);
+PETSC_EXTERN PetscErrorCode ReLCPGetWallCount(ReLCP lcp, PetscInt *count);
+PETSC_EXTERN PetscErrorCode ReLCPHasWall(ReLCP lcp, PetscInt index, PetscBool *exists);
 PETSC_EXTERN PetscErrorCode ReLCPGetWall(ReLCP lcp, PetscInt index, ReLCPWall *wall);
 PETSC_EXTERN PetscErrorCode ReLCPGetWallForce(ReLCP lcp, PetscInt index, PetscReal force[3], PetscReal torque[3]);
 PETSC_EXTERN PetscErrorCode ReLCPSetWallMaterial(ReLCP lcp, PetscInt index, PetscInt material);
+PETSC_EXTERN PetscErrorCode ReLCPGetWallMaterial(ReLCP lcp, PetscInt index, PetscInt *material);
+PETSC_EXTERN PetscErrorCode ReLCPSetBoxMaterial(ReLCP lcp, PetscInt material);
+PETSC_EXTERN PetscErrorCode ReLCPGetBoxMaterial(ReLCP lcp, PetscInt *material);
 PETSC_EXTERN PetscErrorCode ReLCPSetWallMotion(ReLCP lcp, PetscInt index, const ReLCPMotion *motion);
+PETSC_EXTERN PetscErrorCode ReLCPGetWallMotion(ReLCP lcp, PetscInt index, ReLCPMotion *motion);
 
 PETSC_EXTERN PetscErrorCode ReLCPSetBodyMotion(ReLCP lcp, PetscInt64 first_id, PetscInt64 last_id,
                                                const ReLCPMotion *motion);
+PETSC_EXTERN PetscErrorCode ReLCPGetBodyMotion(ReLCP lcp, PetscInt64 id, ReLCPMotion *motion);
 PETSC_EXTERN PetscErrorCode ReLCPSetMoveFixed(ReLCP lcp, PetscBool move);
+PETSC_EXTERN PetscErrorCode ReLCPGetMoveFixed(ReLCP lcp, PetscBool *move);
 
 #endif

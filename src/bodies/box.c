@@ -1,6 +1,19 @@
-#include <relcp/private/box.h>
+/* The geometry of the box, and its deformation in a step. */
+#include "bodies/box.h"
+
+/* Limits on a number of periods, so that it fits an int. The first is lower because a body's image accumulates. */
+static const double max_wrapped_periods = 1e8, max_image_periods = 1e9;
 
 const char *const boundary_names[] = {"none", "wall", "periodic", NULL};
+
+PetscErrorCode BoxCheckBoundary(MPI_Comm comm, const double bounds[6], const ReLCPBoundary boundary[3])
+{
+  PetscFunctionBegin;
+  for (size_t k = 0; k < 3; k++)
+    PetscCheck(boundary[k] == RELCP_BOUNDARY_NONE || bounds[2 * k] < bounds[2 * k + 1], comm, PETSC_ERR_USER_INPUT,
+               "-relcp_boundary: '%s' needs -relcp_box x0,x1,y0,y1,z0,z1", boundary_names[boundary[k]]);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
 PetscErrorCode BoxSet(MPI_Comm comm, Box *box, const double bounds[6], const ReLCPBoundary boundary[3])
 {
@@ -77,7 +90,7 @@ void BoxWrap(const Box *box, double x[3], PetscInt image[3], double velocity[3])
 
     /* The clamp only absorbs rounding. */
     x[k] = Clamp(x[k] - periods * box->period[k], low, nextafter(high, low));
-    image[k] += (PetscInt)Clamp(periods, -1e8, 1e8);
+    image[k] += (PetscInt)Clamp(periods, -max_wrapped_periods, max_wrapped_periods);
     velocity[k] += periods * box->period[k] * box->shrink_rate[k];
     if (k != 1) continue;
     x[0] -= periods * box->shift;
@@ -85,25 +98,25 @@ void BoxWrap(const Box *box, double x[3], PetscInt image[3], double velocity[3])
   }
 }
 
-void BoxShorten(const Box *box, double d[3], int image[3])
+void BoxMinimumImage(const Box *box, double d[3], int image[3])
 {
   for (int k = 2; k >= 0; k--) {
     const double periods = box->period[k] > 0 ? -rint(d[k] / box->period[k]) : 0;
 
-    image[k] = (int)Clamp(periods, -1e9, 1e9);
+    image[k] = (int)Clamp(periods, -max_image_periods, max_image_periods);
     d[k] += periods * box->period[k];
     if (k == 1) d[0] += periods * box->shift;
   }
 }
 
-static void Measure(Deformation *deformation)
+static void SetDeformationSize(Deformation *deformation)
 {
   const double *stretch = deformation->stretch;
 
   deformation->size = Max(fabs(stretch[0]), Max(fabs(stretch[1]), fabs(stretch[2]))) + fabs(deformation->shear);
 }
 
-void BoxPlan(Box *box, bool planar, double dt, List *walls)
+void BoxPlan(Box *box, bool planar, double dt, WallList *walls)
 {
   for (int k = 0; k < 3; k++) {
     const double rate = BoxShrinkRate(box, planar, k);
@@ -111,18 +124,18 @@ void BoxPlan(Box *box, bool planar, double dt, List *walls)
     box->fluid.stretch[k] = rate == 0 ? 0 : expm1(-rate * dt);
     box->frame.stretch[k] = box->period[k] > 0 ? box->fluid.stretch[k] : 0;
     for (int w = 2 * k; w < 2 * k + 2 && rate != 0; w++) {
-      Wall *wall = (Wall *)walls->items + w;
+      Wall *wall = walls->items + w;
 
       if (!wall->present) continue;
-      wall->course.moves = true;
-      wall->course.shift.motion[k] += box->fluid.stretch[k] * (box->bounds[w] - box->bounds[w ^ 1]) / 2;
+      wall->prescribed.moves = true;
+      wall->prescribed.step.motion[k] += box->fluid.stretch[k] * (box->bounds[w] - box->bounds[w ^ 1]) / 2;
       wall->trial = WallAt(wall, 1);
     }
   }
   box->fluid.shear = box->shear_rate * dt * (1 + box->fluid.stretch[0]);
   box->frame.shear = box->period[1] > 0 ? box->fluid.shear : 0;
-  Measure(&box->fluid);
-  Measure(&box->frame);
+  SetDeformationSize(&box->fluid);
+  SetDeformationSize(&box->frame);
 }
 
 void BoxAccept(Box *box)
@@ -144,17 +157,17 @@ Deformation BoxDeformedSince(const Box *box, const Box *earlier)
   for (int k = 0; k < 3; k++)
     if (earlier->period[k] > 0) since.stretch[k] = box->period[k] / earlier->period[k] - 1;
   if (earlier->period[1] > 0) since.shear = (box->shift - earlier->shift * (1 + since.stretch[0])) / earlier->period[1];
-  Measure(&since);
+  SetDeformationSize(&since);
   return since;
 }
 
-PetscErrorCode BoxPlaceWalls(const Box *box, List *walls)
+PetscErrorCode BoxPlaceWalls(const Box *box, WallList *walls)
 {
   PetscFunctionBegin;
-  for (int w = walls->count; w < BOX_SIDES; w++) ListAppend(walls, &(Wall){0}, sizeof(Wall));
-  PetscCall(ListCheck(walls));
+  for (int w = walls->count; w < BOX_SIDES; w++) ListPush(walls, &(Wall){0});
+  PetscCall(ListCheck(&walls->untyped));
   for (int w = 0; w < BOX_SIDES; w++) {
-    Wall   *wall = (Wall *)walls->items + w;
+    Wall   *wall = walls->items + w;
     Surface side = {.shape = RELCP_WALL_PLANE};
 
     for (size_t k = 0; k < 3; k++) side.point[k] = (box->bounds[2 * k] + box->bounds[2 * k + 1]) / 2;

@@ -1,19 +1,26 @@
-/* Ghosts. A rank holds one copy of each body that one of its own may pair with, whatever the periodic image. */
-#include <relcp/private/bodies.h>
+/* The halo: finds the ghosts that each rank needs, and exchanges data between them and their owners.
 
+   A rank holds one copy of each body that one of its own may pair with, whatever the periodic image. */
+#include "bodies/bodies.h"
+
+/* Limits the periodic images along y that are tried under shear, so that their count fits in an int. */
+static const double max_layers = 1e4;
+
+/* The size of each unit, in reals or else in bytes. */
 static const struct {
   int  count;
   bool real;
 } unit_table[HALO_UNITS] = {[HALO_BODY] = {sizeof(Body), false},
                             [HALO_MOTION] = {MOTION, true},
-                            [HALO_SLOT] = {8, true},
+                            [HALO_SPATIAL_VECTOR] = {8, true},
                             [HALO_THREE] = {3, true},
                             [HALO_NINE] = {9, true},
                             [HALO_MOBILITY] = {12, true},
                             [HALO_SCALAR] = {1, true},
                             [HALO_INDEX] = {sizeof(PetscInt), false}};
 
-/* The box around a rank's centres, and its largest radius and skin. The radius is negative on an empty rank. */
+/* The box around a rank's centres and their sweeps, and its largest radius and skin. The radius is negative on an empty
+ * rank. */
 typedef struct {
   double centre[3], half[3], radius, skin;
 } Region;
@@ -27,52 +34,63 @@ bool BodyHoldsPair(const Body *a, const Body *b)
   return (a->id < b->id) == ((a->id ^ b->id) & 1);
 }
 
-static int CompareLoans(const void *left, const void *right)
+static int CompareGhostRefs(const void *left, const void *right)
 {
-  const Loan *a = left, *b = right;
+  const GhostRef *a = left, *b = right;
 
   return a->rank != b->rank ? a->rank - b->rank : a->index - b->index;
 }
 
+static Region RegionOf(const Body *body)
+{
+  Region region = {.radius = SolidOuterRadius(&body->solid), .skin = body->skin};
+
+  AddScaled(body->solid.x, 0.5, body->sweep, region.centre);
+  for (int k = 0; k < 3; k++) region.half[k] = fabs(body->sweep[k]) / 2;
+  return region;
+}
+
 /* With `about`, each centre is taken in its nearest image to that point. */
-static Region Enclose(const Bodies *bodies, const double *about)
+static Region BoundingRegion(const Bodies *bodies, const double *about)
 {
   Region region = {.radius = -1};
   double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
 
   for (const Body *body = bodies->body; body < bodies->body + bodies->owned; body++) {
-    double x[3];
-    int    image[3];
+    const Region own = RegionOf(body);
+    double       x[3];
+    int          image[3];
 
-    Copy(body->solid.x, x);
+    Copy(own.centre, x);
     if (about) {
       AddScaled(x, -1, about, x);
-      BoxShorten(&bodies->box, x, image);
+      BoxMinimumImage(&bodies->box, x, image);
       AddScaled(x, 1, about, x);
     }
-    for (int k = 0; k < 3; k++) low[k] = Min(low[k], x[k]), high[k] = Max(high[k], x[k]);
-    region.radius = Max(region.radius, SolidOuterRadius(&body->solid));
-    region.skin = Max(region.skin, body->skin);
+    for (int k = 0; k < 3; k++) low[k] = Min(low[k], x[k] - own.half[k]), high[k] = Max(high[k], x[k] + own.half[k]);
+    region.radius = Max(region.radius, own.radius);
+    region.skin = Max(region.skin, own.skin);
   }
   for (int k = 0; k < 3 && bodies->owned; k++)
     region.centre[k] = (low[k] + high[k]) / 2, region.half[k] = (high[k] - low[k]) / 2;
   return region;
 }
 
-/* A body that has crossed a period since the last migration must not stretch the region over the whole box. */
+/* A body that has crossed a periodic boundary since the last migration must not stretch the region across the box. */
 static Region OwnRegion(const Bodies *bodies)
 {
-  const Region plain = Enclose(bodies, NULL);
+  const Region plain = BoundingRegion(bodies, NULL);
   double       mean[3] = {0};
 
   if (!BoxIsPeriodic(&bodies->box)) return plain;
   for (int i = 0; i < bodies->owned; i++) AddScaled(mean, 1.0 / bodies->owned, bodies->body[i].solid.x, mean);
-  const Region gathered = Enclose(bodies, mean);
+  const Region unwrapped = BoundingRegion(bodies, mean);
 
-  return Norm(gathered.half) < Norm(plain.half) ? gathered : plain;
+  return Norm(unwrapped.half) < Norm(plain.half) ? unwrapped : plain;
 }
 
-/* Whether a body in `from` may pair with one in `to` that holds the pair, and so is under twice its size. */
+/* Whether a body in `from` may be needed as a ghost in `to`. The body that holds a pair is less than twice the size of
+   the other (see BodyHoldsPair()), which limits the reach. */
 static bool Reaches(const Box *box, const Region *from, const Region *to)
 {
   const double reach = from->radius + from->skin + Min(to->radius, 2 * from->radius) + to->skin;
@@ -81,13 +99,14 @@ static bool Reaches(const Box *box, const Region *from, const Region *to)
 
   if (from->radius < 0 || to->radius < 0) return false;
   AddScaled(from->centre, -1, to->centre, d);
-  BoxShorten(box, d, image);
-  /* Under a shift, an image that is further along y may be nearer along x. */
-  const int layers = box->shift == 0 ? 0 : (int)Min((reach + from->half[1] + to->half[1]) / box->period[1] + 0.5, 1e4);
+  BoxMinimumImage(box, d, image);
+  /* Under a Lees-Edwards shift, an image that is further along y may be nearer along x. */
+  const int layers =
+      box->shift == 0 ? 0 : (int)Min((reach + from->half[1] + to->half[1]) / box->period[1] + 0.5, max_layers);
 
   for (int layer = -layers; layer <= layers; layer++) {
     Copy((double[3]){d[0] + layer * box->shift, 0, d[2]}, apart);
-    BoxShorten(box, apart, image);
+    BoxMinimumImage(box, apart, image);
     apart[1] = d[1] + layer * box->period[1];
     for (int k = 0; k < 3; k++) apart[k] = Max(0, fabs(apart[k]) - from->half[k] - to->half[k]);
     if (Norm(apart) <= reach) return true;
@@ -95,11 +114,11 @@ static bool Reaches(const Box *box, const Region *from, const Region *to)
   return false;
 }
 
-/* Appends to halo->lent. */
-static PetscErrorCode FindNewLoans(Bodies *bodies)
+/* Appends to halo->sent the own bodies that other ranks newly need. */
+static PetscErrorCode FindNewGhosts(Bodies *bodies)
 {
-  List        *lent = &bodies->halo.lent;
-  const size_t old = (size_t)lent->count;
+  Halo        *halo = &bodies->halo;
+  const size_t old = (size_t)halo->sent.count;
   const Region own = OwnRegion(bodies);
   Region      *regions;
   int          size, rank;
@@ -112,51 +131,49 @@ static PetscErrorCode FindNewLoans(Bodies *bodies)
   for (int r = 0; r < size; r++) {
     if (r == rank || !Reaches(&bodies->box, &own, &regions[r])) continue;
     for (int i = 0; i < bodies->owned; i++) {
-      const Solid *solid = &bodies->body[i].solid;
-      const Region ball = {{solid->x[0], solid->x[1], solid->x[2]}, {0}, SolidOuterRadius(solid), bodies->body[i].skin};
-      const Loan   loan = {r, i};
+      const GhostRef ghost = {r, i};
+      const Region   ball = RegionOf(&bodies->body[i]);
 
       if (!Reaches(&bodies->box, &ball, &regions[r])) continue;
-      if (!old || !bsearch(&loan, lent->items, old, sizeof(Loan), CompareLoans)) ListAppend(lent, &loan, sizeof(loan));
+      if (!old || !bsearch(&ghost, halo->sent.items, old, sizeof(GhostRef), CompareGhostRefs))
+        ListPush(&halo->sent, &ghost);
     }
   }
   PetscCall(PetscFree(regions));
-  PetscCall(ListCheck(lent));
+  PetscCall(ListCheck(&halo->sent.untyped));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Tells the borrowers of the loans from `first` on, and appends what others lend to halo->borrowed. */
-static PetscErrorCode AnnounceLoans(Bodies *bodies, int first)
+/* Tells the other ranks of the entries of halo->sent from `first` on, and appends their news to halo->received. */
+static PetscErrorCode AnnounceGhosts(Bodies *bodies, int first)
 {
   Halo     *halo = &bodies->halo;
-  Loan     *loans = halo->lent.items;
-  const int count = halo->lent.count - first;
-  int      *borrowers, *indices, arrived, *arrivals, *lenders;
+  GhostRef *sent = halo->sent.items;
+  const int count = halo->sent.count - first;
+  int      *receivers, *indices, arrived, *arrivals, *owners;
 
   PetscFunctionBegin;
-  PetscCall(PetscMalloc2(count, &borrowers, count, &indices));
-  for (int k = 0; k < count; k++) borrowers[k] = loans[first + k].rank, indices[k] = loans[first + k].index;
-  PetscCall(Exchange(bodies->comm, count, borrowers, sizeof(int), indices, &arrived, &arrivals, &lenders));
-  for (int k = 0; k < arrived; k++)
-    ListAppend(&halo->borrowed, &(PetscSFNode){.rank = lenders[k], .index = arrivals[k]}, sizeof(PetscSFNode));
-  PetscCall(ListCheck(&halo->borrowed));
-  if (first && count) qsort(loans, (size_t)halo->lent.count, sizeof(Loan), CompareLoans);
-  PetscCall(PetscFree2(borrowers, indices));
+  PetscCall(PetscMalloc2(count, &receivers, count, &indices));
+  for (int k = 0; k < count; k++) receivers[k] = sent[first + k].rank, indices[k] = sent[first + k].index;
+  PetscCall(Exchange(bodies->comm, count, receivers, sizeof(int), indices, &arrived, &arrivals, &owners));
+  for (int k = 0; k < arrived; k++) ListPush(&halo->received, &(PetscSFNode){.rank = owners[k], .index = arrivals[k]});
+  PetscCall(ListCheck(&halo->received.untyped));
+  if (first && count) qsort(sent, (size_t)halo->sent.count, sizeof(GhostRef), CompareGhostRefs);
+  PetscCall(PetscFree2(receivers, indices));
   PetscCall(PetscFree(arrivals));
-  PetscCall(PetscFree(lenders));
+  PetscCall(PetscFree(owners));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The pinned loans come first, so their ghosts are always the first ones, in the order of their owners. */
+/* Pinned bodies are announced first, so their ghosts are always the first ones, in the order of their owners. */
 static PetscErrorCode AnnouncePinned(Bodies *bodies)
 {
   Halo *halo = &bodies->halo;
 
   PetscFunctionBegin;
-  for (int k = 0; k < halo->pinned.count; k++)
-    ListAppend(&halo->lent, (const Loan *)halo->pinned.items + k, sizeof(Loan));
-  PetscCall(ListCheck(&halo->lent));
-  PetscCall(AnnounceLoans(bodies, 0));
+  for (int k = 0; k < halo->pinned.count; k++) ListPush(&halo->sent, halo->pinned.items + k);
+  PetscCall(ListCheck(&halo->sent.untyped));
+  PetscCall(AnnounceGhosts(bodies, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -172,18 +189,18 @@ PetscErrorCode HaloConnect(Bodies *bodies)
   }
   PetscCall(PetscSFDestroy(&halo->sf));
   PetscCall(PetscSFCreate(bodies->comm, &halo->sf));
-  PetscCall(PetscSFSetGraph(halo->sf, bodies->owned, halo->borrowed.count, NULL, PETSC_COPY_VALUES,
-                            halo->borrowed.items, PETSC_COPY_VALUES));
-  PetscCall(BodiesReserve(bodies, bodies->owned + halo->borrowed.count));
-  PetscCall(HaloShare(bodies, HALO_BODY, bodies->body));
+  PetscCall(PetscSFSetGraph(halo->sf, bodies->owned, halo->received.count, NULL, PETSC_COPY_VALUES,
+                            halo->received.items, PETSC_COPY_VALUES));
+  PetscCall(BodiesReserve(bodies, bodies->owned + halo->received.count));
+  PetscCall(HaloBroadcast(bodies, HALO_BODY, bodies->body));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode HaloPin(Bodies *bodies, int count, const Loan wanted[], int indices[])
+PetscErrorCode HaloPin(Bodies *bodies, int count, const GhostRef wanted[], int indices[])
 {
-  Halo *halo = &bodies->halo;
-  Loan *remote;
-  int  *owners, *points, *asked, *borrowers, rank, size, distinct = 0, arrived;
+  Halo     *halo = &bodies->halo;
+  GhostRef *remote;
+  int      *owners, *points, *kept, *receivers, rank, size, distinct = 0, arrived;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(bodies->comm, &rank));
@@ -192,25 +209,25 @@ PetscErrorCode HaloPin(Bodies *bodies, int count, const Loan wanted[], int indic
   if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscMalloc3(count + 1, &remote, count + 1, &owners, count + 1, &points));
   PetscCall(PetscArraycpy(remote, wanted, count));
-  qsort(remote, (size_t)count, sizeof(Loan), CompareLoans);
+  qsort(remote, (size_t)count, sizeof(GhostRef), CompareGhostRefs);
   for (int k = 0; k < count; k++) {
-    if (remote[k].rank == rank || (distinct && !CompareLoans(&remote[k], &remote[distinct - 1]))) continue;
+    if (remote[k].rank == rank || (distinct && !CompareGhostRefs(&remote[k], &remote[distinct - 1]))) continue;
     owners[distinct] = remote[k].rank, points[distinct] = remote[k].index;
     remote[distinct++] = remote[k];
   }
   for (int k = 0; k < count; k++) {
-    const Loan *ghost = bsearch(&wanted[k], remote, (size_t)distinct, sizeof(Loan), CompareLoans);
+    const GhostRef *ghost = bsearch(&wanted[k], remote, (size_t)distinct, sizeof(GhostRef), CompareGhostRefs);
 
     if (ghost) indices[k] = bodies->owned + (int)(ghost - remote);
   }
-  PetscCall(Exchange(bodies->comm, distinct, owners, sizeof(int), points, &arrived, &asked, &borrowers));
+  PetscCall(Exchange(bodies->comm, distinct, owners, sizeof(int), points, &arrived, &kept, &receivers));
   halo->pinned.count = 0;
   halo->has_pins = true;
-  for (int k = 0; k < arrived; k++) ListAppend(&halo->pinned, &(Loan){borrowers[k], asked[k]}, sizeof(Loan));
-  PetscCall(ListCheck(&halo->pinned));
+  for (int k = 0; k < arrived; k++) ListPush(&halo->pinned, &(GhostRef){receivers[k], kept[k]});
+  PetscCall(ListCheck(&halo->pinned.untyped));
   PetscCall(PetscFree3(remote, owners, points));
-  PetscCall(PetscFree(asked));
-  PetscCall(PetscFree(borrowers));
+  PetscCall(PetscFree(kept));
+  PetscCall(PetscFree(receivers));
   PetscCall(AnnouncePinned(bodies));
   PetscCall(HaloConnect(bodies));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -224,10 +241,10 @@ PetscErrorCode HaloExtend(Bodies *bodies)
   PetscCallMPI(MPI_Comm_size(bodies->comm, &size));
   if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
   if (!bodies->halo.sf && bodies->halo.has_pins) PetscCall(AnnouncePinned(bodies));
-  const int old = bodies->halo.lent.count;
+  const int old = bodies->halo.sent.count;
 
-  PetscCall(FindNewLoans(bodies));
-  PetscCall(AnnounceLoans(bodies, old));
+  PetscCall(FindNewGhosts(bodies));
+  PetscCall(AnnounceGhosts(bodies, old));
   PetscCall(HaloConnect(bodies));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -236,7 +253,7 @@ PetscErrorCode HaloClear(Bodies *bodies)
 {
   PetscFunctionBegin;
   PetscCall(PetscSFDestroy(&bodies->halo.sf));
-  bodies->halo.lent.count = bodies->halo.borrowed.count = 0;
+  bodies->halo.sent.count = bodies->halo.received.count = 0;
   bodies->total = bodies->owned;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -247,9 +264,9 @@ PetscErrorCode HaloDestroy(Halo *halo)
   PetscCall(PetscSFDestroy(&halo->sf));
   for (int u = 0; u < HALO_UNITS; u++)
     if (halo->unit[u]) PetscCallMPI(MPI_Type_free(&halo->unit[u]));
-  ListFree(&halo->lent);
-  ListFree(&halo->borrowed);
-  ListFree(&halo->pinned);
+  ListFree(&halo->sent.untyped);
+  ListFree(&halo->received.untyped);
+  ListFree(&halo->pinned.untyped);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -265,7 +282,7 @@ static void *Ghosts(const Bodies *bodies, HaloUnit unit, void *array)
          (size_t)bodies->owned * (size_t)unit_table[unit].count * (unit_table[unit].real ? sizeof(double) : 1);
 }
 
-PetscErrorCode HaloShare(const Bodies *bodies, HaloUnit unit, void *array)
+PetscErrorCode HaloBroadcast(const Bodies *bodies, HaloUnit unit, void *array)
 {
   const Halo *halo = &bodies->halo;
 
@@ -276,7 +293,7 @@ PetscErrorCode HaloShare(const Bodies *bodies, HaloUnit unit, void *array)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode HaloCombine(const Bodies *bodies, HaloUnit unit, MPI_Op op, void *array)
+PetscErrorCode HaloReduce(const Bodies *bodies, HaloUnit unit, MPI_Op op, void *array)
 {
   const Halo *halo = &bodies->halo;
 
@@ -287,7 +304,7 @@ PetscErrorCode HaloCombine(const Bodies *bodies, HaloUnit unit, MPI_Op op, void 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode HaloCollect(const Bodies *bodies, HaloUnit unit, void *array)
+PetscErrorCode HaloAdd(const Bodies *bodies, HaloUnit unit, void *array)
 {
-  return HaloCombine(bodies, unit, MPI_SUM, array);
+  return HaloReduce(bodies, unit, MPI_SUM, array);
 }

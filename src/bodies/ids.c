@@ -1,26 +1,26 @@
-/* Finding ids, and whether they are unique, without gathering them on one rank. */
-#include <relcp/private/random.h>
-#include <relcp/private/swarm.h>
+/* A distributed directory of ids: finds bodies and duplicate ids without gathering them on one rank. */
+#include "bodies/swarm.h"
+#include "sys/random.h"
 
-static int ComparePlacedIds(const void *left, const void *right)
+static int CompareIdLocations(const void *left, const void *right)
 {
-  const PlacedId *a = left, *b = right;
+  const IdLocation *a = left, *b = right;
 
   if (a->id != b->id) return a->id < b->id ? -1 : 1;
   return (a->place > b->place) - (a->place < b->place);
 }
 
-int IdHome(PetscInt64 id, int ranks)
+int IdDirectoryRank(PetscInt64 id, int ranks)
 {
   return (int)(RandomKey(0, (uint64_t)id) % (uint64_t)ranks);
 }
 
-static void SortIds(int count, PlacedId ids[])
+static void SortIds(int count, IdLocation ids[])
 {
-  if (count) qsort(ids, (size_t)count, sizeof(PlacedId), ComparePlacedIds);
+  if (count) qsort(ids, (size_t)count, sizeof(IdLocation), CompareIdLocations);
 }
 
-PetscErrorCode SwarmSortedIds(DM swarm, int *count, PlacedId **ids)
+PetscErrorCode SwarmSortedIds(DM swarm, int *count, IdLocation **ids)
 {
   Fields fields;
 
@@ -28,13 +28,13 @@ PetscErrorCode SwarmSortedIds(DM swarm, int *count, PlacedId **ids)
   PetscCall(FieldsGet(swarm, &fields));
   *count = fields.count;
   PetscCall(PetscMalloc1(*count + 1, ids));
-  for (int i = 0; i < *count; i++) (*ids)[i] = (PlacedId){fields.id[i], i};
+  for (int i = 0; i < *count; i++) (*ids)[i] = (IdLocation){fields.id[i], i};
   PetscCall(FieldsRestore(swarm, &fields));
   SortIds(*count, *ids);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-const PlacedId *FindId(int count, const PlacedId sorted[], PetscInt64 id)
+const IdLocation *FindId(int count, const IdLocation sorted[], PetscInt64 id)
 {
   int low = 0;
 
@@ -51,8 +51,8 @@ PetscErrorCode DirectoryCreate(DM swarm, Directory *d)
 {
   const MPI_Comm comm = PetscObjectComm((PetscObject)swarm);
   Fields         fields;
-  PlacedId      *own;
-  int           *homes;
+  IdLocation    *own;
+  int           *directory_ranks;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(comm, &d->rank));
@@ -60,15 +60,15 @@ PetscErrorCode DirectoryCreate(DM swarm, Directory *d)
   PetscCall(FieldsGet(swarm, &fields));
   const int count = fields.count;
 
-  PetscCall(PetscMalloc2(count + 1, &own, count + 1, &homes));
+  PetscCall(PetscMalloc2(count + 1, &own, count + 1, &directory_ranks));
   for (int i = 0; i < count; i++) {
-    own[i] = (PlacedId){fields.id[i], (PetscInt64)i * d->size + d->rank};
-    homes[i] = IdHome(own[i].id, d->size);
+    own[i] = (IdLocation){fields.id[i], (PetscInt64)i * d->size + d->rank};
+    directory_ranks[i] = IdDirectoryRank(own[i].id, d->size);
   }
   PetscCall(FieldsRestore(swarm, &fields));
-  PetscCall(Exchange(comm, count, homes, sizeof(PlacedId), own, &d->count, &d->ids, NULL));
+  PetscCall(Exchange(comm, count, directory_ranks, sizeof(IdLocation), own, &d->count, &d->ids, NULL));
   SortIds(d->count, d->ids);
-  PetscCall(PetscFree2(own, homes));
+  PetscCall(PetscFree2(own, directory_ranks));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -80,13 +80,14 @@ PetscErrorCode SendToBodies(DM swarm, size_t size, List *items)
 
   PetscFunctionBegin;
   PetscCall(DirectoryCreate(swarm, &d));
-  for (int at_home = 0; at_home < 2; at_home++) {
+  /* Two hops: to the rank with the id's directory entry, and from there to the body's owner. */
+  for (int hop = 0; hop < 2; hop++) {
     PetscCall(PetscMalloc1(items->count + 1, &destinations));
     for (int k = 0; k < items->count; k++) {
-      const PetscInt64 id = *(const PetscInt64 *)((const char *)items->items + size * (size_t)k);
-      const PlacedId  *found = at_home ? FindId(d.count, d.ids, id) : NULL;
+      const PetscInt64  id = *(const PetscInt64 *)((const char *)items->items + size * (size_t)k);
+      const IdLocation *found = hop ? FindId(d.count, d.ids, id) : NULL;
 
-      destinations[k] = found ? (int)(found->place % d.size) : IdHome(id, d.size);
+      destinations[k] = found ? (int)(found->place % d.size) : IdDirectoryRank(id, d.size);
     }
     PetscCall(Exchange(PetscObjectComm((PetscObject)swarm), items->count, destinations, size, items->items, &count,
                        &arrived, NULL));
@@ -100,23 +101,24 @@ PetscErrorCode SendToBodies(DM swarm, size_t size, List *items)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode FindRepeatedId(MPI_Comm comm, int count, const PlacedId ids[], PetscBool *found, PlacedId *first,
-                              PlacedId *repeat)
+PetscErrorCode FindRepeatedId(MPI_Comm comm, int count, const IdLocation ids[], PetscBool *found, IdLocation *first,
+                              IdLocation *repeat)
 {
-  int       size, rank, held, *homes;
-  PlacedId *mine, pair[2] = {{0, 0}, {0, INT64_MAX}};
+  int         size, rank, entry_count, *directory_ranks;
+  IdLocation *entries, pair[2] = {{0, 0}, {0, INT64_MAX}};
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_size(comm, &size));
   PetscCallMPI(MPI_Comm_rank(comm, &rank));
-  PetscCall(PetscMalloc1(count + 1, &homes));
-  for (int i = 0; i < count; i++) homes[i] = IdHome(ids[i].id, size);
-  PetscCall(Exchange(comm, count, homes, sizeof(PlacedId), ids, &held, &mine, NULL));
-  PetscCall(PetscFree(homes));
-  SortIds(held, mine);
-  for (int i = 1; i < held; i++)
-    if (mine[i].id == mine[i - 1].id && mine[i].place < pair[1].place) pair[0] = mine[i - 1], pair[1] = mine[i];
-  PetscCall(PetscFree(mine));
+  PetscCall(PetscMalloc1(count + 1, &directory_ranks));
+  for (int i = 0; i < count; i++) directory_ranks[i] = IdDirectoryRank(ids[i].id, size);
+  PetscCall(Exchange(comm, count, directory_ranks, sizeof(IdLocation), ids, &entry_count, &entries, NULL));
+  PetscCall(PetscFree(directory_ranks));
+  SortIds(entry_count, entries);
+  for (int i = 1; i < entry_count; i++)
+    if (entries[i].id == entries[i - 1].id && entries[i].place < pair[1].place)
+      pair[0] = entries[i - 1], pair[1] = entries[i];
+  PetscCall(PetscFree(entries));
   struct {
     double place;
     int    rank;

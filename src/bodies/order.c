@@ -1,5 +1,11 @@
-/* The order of the local bodies. */
-#include <relcp/private/swarm.h>
+/* Sorts the local bodies along a Morton curve, so that neighbours are close in memory. */
+#include "bodies/swarm.h"
+
+/* Sorting copies every field, so it waits until the mean distance between consecutive bodies has changed by this
+   fraction. */
+static const double resort_threshold = 0.15;
+
+enum { MORTON_MAX = (1 << 21) - 1 }; /* three coordinates of 21 bits fill a key */
 
 typedef struct {
   uint64_t   key;
@@ -37,12 +43,12 @@ static void RankByMortonKey(const Fields *fields, Ranked ranked[])
   for (int i = 0; i < fields->count; i++) {
     ranked[i] = (Ranked){0, fields->id[i], i};
     for (int k = 0; k < 3; k++)
-      ranked[i].key |= Spread((uint64_t)((fields->x[i][k] - low[k]) / extent * 0x1fffff)) << k;
+      ranked[i].key |= Spread((uint64_t)((fields->x[i][k] - low[k]) / extent * MORTON_MAX)) << k;
   }
   qsort(ranked, (size_t)fields->count, sizeof(Ranked), CompareRanked);
 }
 
-/* Follows each cycle of the permutation. Only whole-point copies reach the application's own fields. */
+/* Permutes in place, cycle by cycle. It uses DMSwarmCopyPoint(), since only that moves the application's fields too. */
 static PetscErrorCode Permute(DM swarm, int count, Ranked ranked[])
 {
   int spare;
@@ -64,7 +70,7 @@ static PetscErrorCode Permute(DM swarm, int count, Ranked ranked[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* `ranked` is optional. */
+/* The mean distance between consecutive bodies: in the order of `ranked`, or in the present one if that is NULL. */
 static double MeanStride(const Fields *fields, const Ranked ranked[])
 {
   double sum = 0, d[3];
@@ -83,7 +89,7 @@ PetscErrorCode SwarmSortForLocality(DM swarm, double *stride)
 
   PetscFunctionBegin;
   PetscCall(FieldsGet(swarm, &fields));
-  if (fabs(MeanStride(&fields, NULL) - *stride) > 0.15 * *stride) {
+  if (fabs(MeanStride(&fields, NULL) - *stride) > resort_threshold * *stride) {
     PetscCall(PetscMalloc1(fields.count + 1, &ranked));
     RankByMortonKey(&fields, ranked);
     *stride = MeanStride(&fields, ranked);

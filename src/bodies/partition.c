@@ -1,7 +1,21 @@
 /* Recursive coordinate bisection, with all cuts of one depth found together by histograms. */
-#include <relcp/private/bodies.h>
+#include "bodies/bodies.h"
 
+/* Each round costs one reduction, and narrows a cut by a factor of BINS: in all to 3e-8 of its group's extent. */
 enum { BINS = 32, ROUNDS = 5 };
+
+/* New cuts can move most of the bodies, so the old ones stay until the imbalance has grown by this factor since they
+   were made. Cuts that were worse than the second number from the start are judged as if they had reached it. */
+static const double recut_factor = 1.05, max_accepted_imbalance = 1.2;
+
+/* A weight below this is not worth the reductions that new cuts take. */
+static const double least_excess = 16;
+
+/* What a migration and a new neighbour list cost: this share of a rank's weight, and this much for their messages. */
+static const double migration_share = 0.5, migration_overhead = 200;
+
+/* If the number of bodies has changed by this factor since they were weighed, the weights say little. */
+static const double max_count_change = 1.25;
 
 /* The ranks from `first` up to `end`, and the search for their cut. Groups are indexed by their first rank. */
 typedef struct {
@@ -14,8 +28,9 @@ typedef struct {
   Partition *partition;
   int        size, count, *group_of;
   const double (*x)[3];
-  Group  *groups;
-  double *table; /* BINS + 2 numbers for each group */
+  const double *weights; /* NULL if each is 1 */
+  Group        *groups;
+  double       *table; /* BINS + 2 numbers for each group */
 } Bisection;
 
 static int Middle(int first, int end)
@@ -26,6 +41,11 @@ static int Middle(int first, int end)
 static double *Row(const Bisection *b, int group)
 {
   return b->table + (size_t)group * (BINS + 2);
+}
+
+static double WeightOf(const Bisection *b, int i)
+{
+  return b->weights ? b->weights[i] : 1;
 }
 
 static bool Splits(const Bisection *b, int group)
@@ -74,7 +94,7 @@ static PetscErrorCode NarrowCuts(Bisection *b)
                        : x >= group->high ? BINS + 1
                                           : 1 + (int)Min((x - group->low) / (group->high - group->low) * BINS, BINS - 1);
 
-    Row(b, g)[bin]++;
+    Row(b, g)[bin] += WeightOf(b, i);
   }
   PetscCall(Reduce(b->comm, MPI_SUM, b->size * (BINS + 2), b->table));
   for (int g = 0; g < b->size; g = b->groups[g].end) {
@@ -111,10 +131,8 @@ static void SplitGroups(Bisection *b)
 }
 
 /* Sorts the bodies down the tree of cuts, and makes the cuts on the way if asked. */
-static PetscErrorCode Descend(Bisection *b, bool recut, double *imbalance)
+static PetscErrorCode Descend(Bisection *b, bool recut)
 {
-  double most = 0, total = 0;
-
   PetscFunctionBegin;
   b->groups[0].end = b->size;
   PetscCall(PetscArrayzero(b->group_of, b->count));
@@ -123,27 +141,81 @@ static PetscErrorCode Descend(Bisection *b, bool recut, double *imbalance)
     for (int round = 0; recut && round < ROUNDS; round++) PetscCall(NarrowCuts(b));
     SplitGroups(b);
   }
-  PetscCall(PetscArrayzero(b->table, b->size));
-  for (int i = 0; i < b->count; i++) b->table[b->group_of[i]]++;
-  PetscCall(Reduce(b->comm, MPI_SUM, b->size, b->table));
-  for (int r = 0; r < b->size; r++) most = Max(most, b->table[r]), total += b->table[r];
-  *imbalance = total > 0 ? most * b->size / total : 1;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+typedef struct {
+  double bodies, mean;
+  double by_cuts, held; /* the weight of the fullest rank: after a migration, and now */
+} Load;
+
+static PetscErrorCode MeasureLoad(const Bisection *b, Load *load)
+{
+  double *by_cuts = b->table, *held = by_cuts + b->size, *bodies = held + b->size;
+  int     rank;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(b->comm, &rank));
+  PetscCall(PetscArrayzero(b->table, 2 * b->size));
+  for (int i = 0; i < b->count; i++) by_cuts[b->group_of[i]] += WeightOf(b, i), held[rank] += WeightOf(b, i);
+  *bodies = b->count;
+  PetscCall(Reduce(b->comm, MPI_SUM, 2 * b->size + 1, b->table));
+  *load = (Load){.bodies = *bodies};
+  for (int r = 0; r < b->size; r++) {
+    load->mean += held[r] / b->size;
+    load->by_cuts = Max(load->by_cuts, by_cuts[r]), load->held = Max(load->held, held[r]);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Recut(Bisection *b, Load *load)
+{
+  PetscFunctionBegin;
+  PetscCall(Descend(b, true));
+  PetscCall(MeasureLoad(b, load));
+  b->partition->balance.imbalance = load->mean > 0 ? load->by_cuts / load->mean : 1;
+  b->partition->balance.bodies = load->bodies;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode PartitionAssign(MPI_Comm comm, Partition *partition, int count, const double (*x)[3], int ranks[])
 {
   Bisection b = {.comm = comm, .partition = partition, .count = count, .group_of = ranks, .x = x};
-  double    imbalance = INFINITY;
+  Balance  *balance = &partition->balance;
+  double    bodies = count;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_size(comm, &b.size));
   PetscCall(PetscCalloc2(b.size, &b.groups, (size_t)b.size * (BINS + 2), &b.table));
-  if (partition->axis) PetscCall(Descend(&b, false, &imbalance));
-  else PetscCall(PetscCalloc2(b.size, &partition->axis, b.size, &partition->cut));
-  /* New cuts can move most of the bodies, so the old ones stay while they are nearly as good. */
-  if (imbalance > 1.05 * Min(partition->imbalance, 1.2)) PetscCall(Descend(&b, true, &partition->imbalance));
+  PetscCall(Reduce(comm, MPI_SUM, 1, &bodies));
+  const bool weighed =
+      partition->axis && Max(bodies, balance->bodies) <= max_count_change * Min(bodies, balance->bodies);
+
+  if (!partition->axis) PetscCall(PetscCalloc2(b.size, &partition->axis, b.size, &partition->cut));
+  PetscCall(weighed ? Descend(&b, false) : Recut(&b, &(Load){0}));
+  balance->waste = 0, balance->due = false;
   PetscCall(PetscFree2(b.groups, b.table));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode PartitionBalance(MPI_Comm comm, Partition *partition, int count, const double (*x)[3],
+                                const double weights[])
+{
+  Bisection b = {.comm = comm, .partition = partition, .count = count, .x = x, .weights = weights};
+  Balance  *balance = &partition->balance;
+  Load      load;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_size(comm, &b.size));
+  PetscCall(PetscCalloc3(b.size, &b.groups, (size_t)b.size * (BINS + 2), &b.table, count + 1, &b.group_of));
+  PetscCall(Descend(&b, false));
+  PetscCall(MeasureLoad(&b, &load));
+  if (load.by_cuts > recut_factor * Min(balance->imbalance, max_accepted_imbalance) * load.mean + least_excess)
+    PetscCall(Recut(&b, &load));
+  balance->bodies = load.bodies;
+  balance->waste = Max(0, balance->waste + load.held - recut_factor * load.by_cuts);
+  balance->due = balance->waste > migration_share * load.mean + migration_overhead;
+  PetscCall(PetscFree3(b.groups, b.table, b.group_of));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -151,5 +223,6 @@ PetscErrorCode PartitionDestroy(Partition *partition)
 {
   PetscFunctionBegin;
   PetscCall(PetscFree2(partition->axis, partition->cut));
+  partition->balance = (Balance){0};
   PetscFunctionReturn(PETSC_SUCCESS);
 }

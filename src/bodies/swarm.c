@@ -1,4 +1,5 @@
-#include <relcp/private/swarm.h>
+/* Creates and resizes the DMSwarm, and gives access to its fields. */
+#include "bodies/swarm.h"
 
 /* PETSc 3.18 clears all spare points whenever one is added or removed, so few are better than many. */
 enum { SPARE_POINTS = 64 };
@@ -34,13 +35,20 @@ enum { FIELD_COUNT = PETSC_STATIC_ARRAY_LENGTH(field_table) };
 
   Collective
 
-  Call it between `DMSwarmInitializeFieldRegister()` and `DMSwarmFinalizeFieldRegister()` on a `DMSWARM_BASIC` swarm.
+  Input Parameter:
+. swarm - a `DMSWARM`, of the type `DMSWARM_BASIC` or `DMSWARM_PIC`
 
-.seealso: `ReLCPSetSwarm()`
+  Level: advanced
+
+  Note:
+  Call it between `DMSwarmInitializeFieldRegister()` and `DMSwarmFinalizeFieldRegister()`.
+
+.seealso: `ReLCP`, `ReLCPSetSwarm()`, `ReLCPGetSwarm()`
 @*/
 PetscErrorCode ReLCPSwarmRegisterFields(DM swarm)
 {
   PetscFunctionBegin;
+  PetscCheck(swarm, PETSC_COMM_SELF, PETSC_ERR_ARG_NULL, "The argument 'swarm' is NULL");
   PetscValidHeaderSpecific(swarm, DM_CLASSID, 1);
   for (int k = 0; k < FIELD_COUNT; k++)
     PetscCall(
@@ -167,7 +175,7 @@ PetscErrorCode SwarmCreate(MPI_Comm comm, const UserFields *user, DM *swarm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* It asks for the field, and catches the error. */
+/* PETSc has no such query, so this gets the field and catches the error. */
 PetscErrorCode SwarmHasField(DM swarm, const char *name, PetscInt components, PetscDataType type, PetscBool *has)
 {
   PetscInt      found_components;
@@ -200,5 +208,16 @@ PetscErrorCode SwarmGrow(DM swarm, int count, int *first)
   PetscCall(DMSwarmGetLocalSize(swarm, &old));
   *first = (int)PetscMax(old, 0);
   PetscCall(SwarmResize(swarm, *first + count));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SwarmRemoveMarked(DM swarm, int count, const bool marked[])
+{
+  int kept = count;
+
+  PetscFunctionBegin;
+  for (int i = count - 1; i >= 0; i--)
+    if (marked[i] && i != --kept) PetscCall(DMSwarmCopyPoint(swarm, kept, i));
+  if (kept < count) PetscCall(SwarmResize(swarm, kept));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,20 +1,26 @@
-/* Nested dissection. A separator is the fewest nodes that part one end of a region from the other, which a maximum flow
-   finds. Among rods that is far smaller than the nodes along a straight cut. */
-#include <relcp/private/cholesky.h>
+/* Nested dissection, with minimum vertex separators.
 
-enum { LEAF = 6 };
-static const double band = 0.65; /* the ends start this many standard deviations from the mean */
+   A separator is the fewest nodes that part one end of a region from the other. By Menger's theorem it follows from a
+   maximum flow with unit node capacities. Among rods it is far smaller than the set of nodes along a straight cut. */
+#include "cholesky/cholesky.h"
 
-enum { OUTSIDE, MIDDLE, SOURCE, SINK }; /* roles in a flow; sources behind the first row of them stay outside */
+enum { LEAF_NODES = 6 };       /* a region this small is one dense front */
+enum { POWER_ITERATIONS = 4 }; /* a rough axis will do, since the flow finds the cut */
+
+/* The sources and sinks lie beyond this many standard deviations from the mean. A wider band between them has smaller
+   separators, but gives less even halves. */
+static const double band_half_width = 0.65;
+
+enum { OUTSIDE, MIDDLE, SOURCE, SINK }; /* roles in a flow; a source that touches only sources stays OUTSIDE */
 enum { NONE = -1, ORIGIN = -2 };
 enum { LEFT, RIGHT, SEPARATOR };
 
-/* A node carries at most one path, so the search treats its entry and its exit as two states. */
+/* A node has unit capacity, so the search splits it into two states: its entry and its exit. */
 typedef struct {
-  int  feeder;            /* the node before it on its path, ORIGIN or NONE */
+  int  predecessor;       /* the node before it on its path, ORIGIN or NONE */
   int  entered, left;     /* the last search that reached each state */
   int  entry_by, exit_by; /* the node whose exit led to this entry; the node whose entry led to this exit */
-  int  root, served;      /* the source that its exit was reached from; the last search that gave it a path */
+  int  root, augmented;   /* the source that its exit was reached from; the last search that gave it a path */
   char role, side;
 } Vertex;
 
@@ -25,26 +31,27 @@ typedef struct {
   Vertex          *vertex;
   int             *queue, *sources;
   int              search, queued;
-} Cutter;
+} MinCut;
 
+/* Adds the path that the search found to a sink, and cancels the flow that it runs against. */
 static void Augment(Vertex vertex[], int sink)
 {
   for (int w = sink;; w = vertex[vertex[w].entry_by].exit_by) {
-    vertex[w].feeder = vertex[w].entry_by == w ? NONE : vertex[w].entry_by;
+    vertex[w].predecessor = vertex[w].entry_by == w ? NONE : vertex[w].entry_by;
     if (vertex[w].entry_by == ORIGIN) return;
   }
 }
 
 /* Reaches the entry of w, and the one exit that follows from it. Returns whether that completed a path. */
-static inline bool Enter(Cutter *c, int w, int from, int root)
+static inline bool Enter(MinCut *c, int w, int from, int root)
 {
   Vertex   *vertex = c->vertex;
-  const int next = vertex[w].feeder == NONE ? w : vertex[w].feeder;
+  const int next = vertex[w].predecessor == NONE ? w : vertex[w].predecessor;
 
   vertex[w].entered = c->search, vertex[w].entry_by = from;
   if (next == w && vertex[w].role == SINK) {
     Augment(vertex, w);
-    vertex[root].served = c->search;
+    vertex[root].augmented = c->search;
     return true;
   }
   if (next == ORIGIN || vertex[next].left == c->search) return false;
@@ -54,7 +61,7 @@ static inline bool Enter(Cutter *c, int w, int from, int root)
 }
 
 /* One breadth-first search from all sources, each of which may gain a path. Returns how many did. */
-static int Search(Cutter *c, int sources)
+static int Search(MinCut *c, int sources)
 {
   const int *start = c->adjacency->start, *other = c->adjacency->other;
   Vertex    *vertex = c->vertex;
@@ -65,7 +72,7 @@ static int Search(Cutter *c, int sources)
   for (int head = 0; head < c->queued; head++) {
     const int u = c->queue[head], root = vertex[u].root;
 
-    if (vertex[root].served == c->search) continue;
+    if (vertex[root].augmented == c->search) continue;
     if (vertex[u].entered != c->search) Enter(c, u, u, root);
     for (int e = start[u]; e < start[u + 1]; e++) {
       if (vertex[other[e]].role == OUTSIDE || vertex[other[e]].entered == c->search) continue;
@@ -77,8 +84,8 @@ static int Search(Cutter *c, int sources)
   return paths;
 }
 
-/* The direction in which the nodes spread most, by a few steps of the power method. */
-static void FindSpread(const Graph *graph, int count, const int nodes[], double mean[3], double axis[3])
+/* The mean of the nodes' positions, and their principal axis over the standard deviation along it. */
+static void PrincipalAxis(const Graph *graph, int count, const int nodes[], double mean[3], double axis[3])
 {
   double moments[6] = {0}, d[3];
 
@@ -93,7 +100,7 @@ static void FindSpread(const Graph *graph, int count, const int nodes[], double 
   const int widest = moments[0] >= Max(moments[1], moments[2]) ? 0 : moments[1] >= moments[2] ? 1 : 2;
 
   for (int k = 0; k < 3; k++) axis[k] = k == widest;
-  for (int step = 0; step < 4; step++) {
+  for (int step = 0; step < POWER_ITERATIONS; step++) {
     SymApply(moments, axis, d);
     Copy(d, axis);
     Normalize(axis);
@@ -101,14 +108,14 @@ static void FindSpread(const Graph *graph, int count, const int nodes[], double 
   Scale(1 / sqrt(SymForm(moments, axis) + DBL_MIN), axis, axis);
 }
 
-/* Returns false if the nodes have no two ends. */
-static bool AssignRoles(Cutter *c, int count, const int nodes[])
+/* Marks the sources and sinks. Returns false if either is missing even without a band between them. */
+static bool AssignRoles(MinCut *c, int count, const int nodes[])
 {
   double mean[3], axis[3], d[3];
 
-  FindSpread(c->graph, count, nodes, mean, axis);
+  PrincipalAxis(c->graph, count, nodes, mean, axis);
   for (int attempt = 0; attempt < 2; attempt++) {
-    const double margin = attempt ? 0 : band;
+    const double margin = attempt ? 0 : band_half_width;
     int          counts[4] = {0};
 
     for (int k = 0; k < count; k++) {
@@ -116,7 +123,7 @@ static bool AssignRoles(Cutter *c, int count, const int nodes[])
 
       AddScaled(c->graph->x[nodes[k]], -1, mean, d);
       v->role = (char)(Dot(d, axis) < -margin ? SOURCE : Dot(d, axis) > margin ? SINK : MIDDLE);
-      v->feeder = NONE;
+      v->predecessor = NONE;
       counts[(int)v->role]++;
     }
     if (counts[SOURCE] && counts[SINK]) return true;
@@ -124,8 +131,8 @@ static bool AssignRoles(Cutter *c, int count, const int nodes[])
   return false;
 }
 
-/* Gives each node its side, and leaves all outside again. */
-static void Cut(Cutter *c, int count, const int nodes[])
+/* Gives each node its side of a minimum cut, and resets all roles to OUTSIDE. */
+static void Cut(MinCut *c, int count, const int nodes[])
 {
   const int *start = c->adjacency->start, *other = c->adjacency->other;
   Vertex    *vertex = c->vertex;
@@ -153,14 +160,14 @@ static void Cut(Cutter *c, int count, const int nodes[])
   }
 }
 
-/* Returns the separator at the top. */
-static int Dissect(Cutter *c, int count, int nodes[]) /* NOLINT(misc-no-recursion) */
+/* Dissects a region recursively, and returns the index of its top separator. */
+static int Dissect(MinCut *c, int count, int nodes[]) /* NOLINT(misc-no-recursion) */
 {
-  List *parents = &c->dissection->parents;
-  int   children[2] = {-1, -1}, done = 0;
+  IntList *parents = &c->dissection->parents;
+  int      children[2] = {-1, -1}, done = 0;
 
-  if (count > LEAF) Cut(c, count, nodes);
-  for (int side = LEFT; count > LEAF && side <= RIGHT; side++) {
+  if (count > LEAF_NODES) Cut(c, count, nodes);
+  for (int side = LEFT; count > LEAF_NODES && side <= RIGHT; side++) {
     const int begin = done;
 
     for (int k = begin; k < count; k++) {
@@ -170,48 +177,48 @@ static int Dissect(Cutter *c, int count, int nodes[]) /* NOLINT(misc-no-recursio
     }
     if (done > begin) children[side] = Dissect(c, done - begin, nodes + begin);
   }
-  for (int k = done; k < count; k++) ((int *)c->dissection->homes.items)[nodes[k]] = parents->count;
-  for (int side = LEFT; side <= RIGHT && !parents->failed; side++)
-    if (children[side] >= 0) ((int *)parents->items)[children[side]] = parents->count;
-  ListAppend(parents, &(int){-1}, sizeof(int));
+  for (int k = done; k < count; k++) c->dissection->separator_of.items[nodes[k]] = parents->count;
+  for (int side = LEFT; side <= RIGHT && !parents->untyped.failed; side++)
+    if (children[side] >= 0) parents->items[children[side]] = parents->count;
+  ListPush(parents, &(int){-1});
   return parents->count - 1;
 }
 
-PetscErrorCode DissectionMake(Dissection *dissection, const Graph *graph, const Adjacency *adjacency)
+PetscErrorCode DissectionCreate(Dissection *dissection, const Graph *graph, const Adjacency *adjacency)
 {
-  Cutter c = {.graph = graph, .adjacency = adjacency, .dissection = dissection};
+  MinCut c = {.graph = graph, .adjacency = adjacency, .dissection = dissection};
   int   *nodes, count = 0;
 
   PetscFunctionBegin;
-  dissection->parents.count = dissection->homes.count = 0;
+  dissection->parents.count = dissection->separator_of.count = 0;
   PetscCall(PetscCalloc4(graph->nodes + 1, &c.vertex, graph->nodes + 1, &c.queue, graph->nodes + 1, &c.sources,
                          graph->nodes + 1, &nodes));
   for (int v = 0; v < graph->nodes; v++) {
-    ListAppend(&dissection->homes, &(int){-1}, sizeof(int));
+    ListPush(&dissection->separator_of, &(int){-1});
     if (graph->label[v] == NODE_PRIVATE) nodes[count++] = v;
   }
-  PetscCall(ListCheck(&dissection->homes));
+  PetscCall(ListCheck(&dissection->separator_of.untyped));
   Dissect(&c, count, nodes);
   PetscCall(PetscFree4(c.vertex, c.queue, c.sources, nodes));
-  PetscCall(ListCheck(&dissection->parents));
+  PetscCall(ListCheck(&dissection->parents.untyped));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* An edge across a separator moves one of its ends into that separator. */
-void DissectionMend(Dissection *dissection, const Graph *graph)
+/* If a new edge crosses a separator, one of its ends moves into that separator: the lowest common ancestor of both. */
+void DissectionUpdate(Dissection *dissection, const Graph *graph)
 {
   const int *parents = dissection->parents.items;
-  int       *homes = dissection->homes.items;
+  int       *separator_of = dissection->separator_of.items;
 
   for (int e = 0; e < graph->edges; e++) {
     const int a = graph->ends[e][0], b = graph->ends[e][1];
 
     if (graph->label[a] != NODE_PRIVATE || graph->label[b] != NODE_PRIVATE) continue;
-    int low = homes[a], high = homes[b];
+    int low = separator_of[a], high = separator_of[b];
 
     while (low != high)
       if (low < high) low = parents[low];
       else high = parents[high];
-    if (low != homes[b]) homes[a] = low;
+    if (low != separator_of[b]) separator_of[a] = low;
   }
 }

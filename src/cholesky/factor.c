@@ -1,28 +1,26 @@
-/* The numerical factorisation: each front gathers its blocks and its children's triangles, and eliminates its pivots.
- */
-#include <relcp/private/cholesky.h>
-#include <relcp/private/simd.h>
+/* The numerical factorisation: each front assembles its entries and its children's updates, and eliminates pivots. */
+#include "cholesky/cholesky.h"
+#include "sys/simd.h"
 
-static const double least_shared = 1e6; /* the flops of a front that pay for waking the threads */
+static const double min_threaded_front = 1e6; /* the flops of a front that pay for waking the threads */
 
 typedef struct {
   const Cholesky *cholesky;
   NodeBlock      *diagonal, *edges;
   double          floor;
-
 } Job;
 
-/* The first column of a row of nodes, in the panel or in the triangle. */
+/* The start of a row of nodes, in the panel or in the update matrix. */
 INLINE double *RowOf(const Front *front, int row, bool in_panel)
 {
   const int strip = row / STRIP_NODES;
 
   return (in_panel ? PanelStrip(&front->panel, strip)
-                   : front->triangle + TriangleStrip(strip - front->panel.pivot_strips)) +
+                   : front->update + TriangleStrip(strip - front->panel.pivot_strips)) +
          NODE * (row % STRIP_NODES);
 }
 
-/* Threads take the strips in turn. */
+/* Strips are assigned cyclically. A `share` holds the index of a thread, and their count in `end`. */
 INLINE bool Owns(Chunk share, int row)
 {
   return share.end == 1 || row / STRIP_NODES % share.end == share.index;
@@ -33,9 +31,9 @@ INLINE const double *BlockOf(const Job *job, const FrontEntry *e)
   return e->end < 0 ? job->diagonal[-1 - e->end][0] : job->edges[e->end / 2][0];
 }
 
-INLINE void AddEntries(const Job *job, const Front *front, Chunk share)
+INLINE void AssembleEntries(const Job *job, const Front *front, Chunk share)
 {
-  const FrontEntry *entries = (const FrontEntry *)job->cholesky->entries.items + front->first_entry;
+  const FrontEntry *entries = job->cholesky->entries.items + front->first_entry;
 
   for (const FrontEntry *e = entries; e < entries + front->entries; e++) {
     if (!Owns(share, e->row)) continue;
@@ -48,10 +46,10 @@ INLINE void AddEntries(const Job *job, const Front *front, Chunk share)
   }
 }
 
-/* Adds the columns of a child's triangle that belong to the panel, or the others. */
-INLINE void AddChild(const Job *job, const Front *front, const Front *child, bool to_panel, Chunk share)
+/* The extend-add of a child's update matrix: of the columns that belong to the panel, or of the others. */
+INLINE void ExtendAdd(const Job *job, const Front *front, const Front *child, bool to_panel, Chunk share)
 {
-  const int *places = (const int *)job->cholesky->places.items + child->first_place;
+  const int *places = FrontPlaces(job->cholesky, child);
   const int  skipped = to_panel ? 0 : STRIP_NODES * front->panel.pivot_strips;
   int        pivots = 0;
 
@@ -60,7 +58,7 @@ INLINE void AddChild(const Job *job, const Front *front, const Front *child, boo
 
   for (int i = begin; i < child->boundary; i++) {
     if (!Owns(share, places[i])) continue;
-    const double *from = child->triangle + TriangleStrip(i / STRIP_NODES) + NODE * (i % STRIP_NODES);
+    const double *from = child->update + TriangleStrip(i / STRIP_NODES) + NODE * (i % STRIP_NODES);
     double       *row = RowOf(front, places[i], to_panel);
 
     for (int j = begin; j < PetscMin(end, i + 1); j++) {
@@ -74,10 +72,10 @@ INLINE void AddChild(const Job *job, const Front *front, const Front *child, boo
 }
 
 RELCP_CLONES
-static void FillPanel(const Job *job, const Front *front, Chunk share)
+static void AssemblePanel(const Job *job, const Front *front, Chunk share)
 {
   const Front      *fronts = job->cholesky->fronts.items;
-  const FrontEntry *entries = (const FrontEntry *)job->cholesky->entries.items + front->first_entry;
+  const FrontEntry *entries = job->cholesky->entries.items + front->first_entry;
 
   if (!front->pivots) return;
   for (const FrontEntry *e = entries; e < entries + front->entries; e++) {
@@ -87,9 +85,9 @@ static void FillPanel(const Job *job, const Front *front, Chunk share)
   for (int s = share.index; s < front->panel.strips; s += share.end)
     memset(PanelStrip(&front->panel, s), 0,
            sizeof(double) * STRIP * (size_t)PetscMin(front->panel.columns, STRIP * (s + 1)));
-  AddEntries(job, front, share);
+  AssembleEntries(job, front, share);
   for (int child = front->child; child >= 0; child = fronts[child].sibling)
-    AddChild(job, front, &fronts[child], true, share);
+    ExtendAdd(job, front, &fronts[child], true, share);
 }
 
 static void FactorBoundary(const Job *job, const Front *front, Chunk share)
@@ -99,15 +97,15 @@ static void FactorBoundary(const Job *job, const Front *front, Chunk share)
 }
 
 RELCP_CLONES
-static void FillTriangle(const Job *job, const Front *front, Chunk share)
+static void FormUpdate(const Job *job, const Front *front, Chunk share)
 {
   const Front *fronts = job->cholesky->fronts.items;
 
   for (int s = front->panel.pivot_strips; s < front->panel.strips; s++)
-    if (Owns(share, STRIP_NODES * s)) PanelUpdateStrip(&front->panel, s - front->panel.pivot_strips, front->triangle);
-  if (!front->pivots) AddEntries(job, front, share);
+    if (Owns(share, STRIP_NODES * s)) PanelUpdateStrip(&front->panel, s - front->panel.pivot_strips, front->update);
+  if (!front->pivots) AssembleEntries(job, front, share);
   for (int child = front->child; child >= 0; child = fronts[child].sibling)
-    AddChild(job, front, &fronts[child], false, share);
+    ExtendAdd(job, front, &fronts[child], false, share);
 }
 
 typedef void StageFn(const Job *job, const Front *front, Chunk share);
@@ -129,10 +127,10 @@ static void StageChunk(Chunk chunk, void *context)
 /* The columns that pad the pivots are zero, and the floor stands in for their diagonal. */
 static void Eliminate(const Job *job, const Front *front, int threads)
 {
-  ForChunks(0, threads, StageChunk, &(Stage){job, front, FillPanel, threads});
+  ForChunks(0, threads, StageChunk, &(Stage){job, front, AssemblePanel, threads});
   for (int s = 0; s < front->panel.pivot_strips; s++) PanelFactorStrip(&front->panel, s, job->floor);
   ForChunks(0, threads, StageChunk, &(Stage){job, front, FactorBoundary, threads});
-  ForChunks(0, threads, StageChunk, &(Stage){job, front, FillTriangle, threads});
+  ForChunks(0, threads, StageChunk, &(Stage){job, front, FormUpdate, threads});
 }
 
 static void EliminateSubtrees(Chunk chunk, void *context)
@@ -144,7 +142,7 @@ static void EliminateSubtrees(Chunk chunk, void *context)
     if (fronts[f].thread == chunk.index) Eliminate(job, &fronts[f], 1);
 }
 
-static int TriangleSize(const Front *front)
+static int UpdateSize(const Front *front)
 {
   return (int)TriangleStrip(StripsOf(front->boundary));
 }
@@ -158,12 +156,11 @@ PetscErrorCode CholeskyFactor(const Cholesky *c, NodeBlock diagonal[], NodeBlock
   ForChunks(0, c->threads, EliminateSubtrees, &job);
   for (const Front *front = fronts; front <= last; front++) {
     if (front->source >= 0)
-      PetscCallMPI(MPI_Recv(front->triangle, TriangleSize(front), MPI_DOUBLE, front->source, c->tag, c->comm,
-                            MPI_STATUS_IGNORE));
-    else if (front->thread < 0) Eliminate(&job, front, FrontFlops(front) < least_shared ? 1 : c->threads);
+      PetscCallMPI(
+          MPI_Recv(front->update, UpdateSize(front), MPI_DOUBLE, front->source, c->tag, c->comm, MPI_STATUS_IGNORE));
+    else if (front->thread < 0) Eliminate(&job, front, FrontFlops(front) < min_threaded_front ? 1 : c->threads);
   }
-  if (c->target >= 0)
-    PetscCallMPI(MPI_Send(last->triangle, TriangleSize(last), MPI_DOUBLE, c->target, c->tag, c->comm));
+  if (c->target >= 0) PetscCallMPI(MPI_Send(last->update, UpdateSize(last), MPI_DOUBLE, c->target, c->tag, c->comm));
   PetscCall(PetscLogFlops(c->flops));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

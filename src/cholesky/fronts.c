@@ -1,18 +1,20 @@
-/* From a graph to its fronts. A node's position is its turn in the elimination. */
-#include <relcp/private/cholesky.h>
+/* The symbolic factorisation: from a graph to its fronts. A node's position is its index in the elimination order. */
+#include "cholesky/cholesky.h"
 
-enum { MOST_LEVELS = 32 };
+enum { MAX_LEVELS = 32 }; /* of merging: one for each bit of a rank */
+
+typedef ListOf(PetscInt64) LabelList;
 
 typedef struct {
   Cholesky    *cholesky;
   const Graph *graph;
   Adjacency    adjacency;
   int         *position;             /* of each node */
-  int         *slot;                 /* of each position in the present front, or -1 */
-  int          privates;             /* they have the first positions */
-  List         labels;               /* of the other positions, sorted: ours, and those that other ranks pass on */
-  List         arrived[MOST_LEVELS]; /* the labels that are passed on at each level */
-  int          sources[MOST_LEVELS];
+  int         *row_of;               /* of each position in the present front, or -1 */
+  int          privates;             /* the number of private nodes, which come first */
+  LabelList    labels;               /* of the other positions, sorted: ours, and those that other ranks pass on */
+  LabelList    received[MAX_LEVELS]; /* the labels that are passed on at each level */
+  int          sources[MAX_LEVELS];
   int          levels; /* the first at which this rank has no more to do */
 } Analysis;
 
@@ -38,7 +40,8 @@ static int CompareLabels(const void *left, const void *right)
   return (a > b) - (a < b);
 }
 
-static void SortLabels(List *list)
+/* Also removes duplicates. */
+static void SortLabels(LabelList *list)
 {
   PetscInt64 *labels = list->items;
   const int   count = list->count;
@@ -55,7 +58,7 @@ static int PositionOf(const Analysis *a, PetscInt64 label)
   int low = 0, high = a->labels.count;
 
   while (low < high)
-    if (((const PetscInt64 *)a->labels.items)[(low + high) / 2] < label) low = (low + high) / 2 + 1;
+    if (a->labels.items[(low + high) / 2] < label) low = (low + high) / 2 + 1;
     else high = (low + high) / 2;
   return a->privates + low;
 }
@@ -65,8 +68,9 @@ static int LevelStart(const Analysis *a, int level)
   return PositionOf(a, (PetscInt64)level << LEVEL_SHIFT);
 }
 
-/* At each level, the upper half of a group of ranks passes what it has left to the first rank of the lower half. */
-static PetscErrorCode PassLabels(Analysis *a)
+/* At each level, the first rank of a group's upper half sends the labels that it has not eliminated to the first rank
+   of the lower half. */
+static PetscErrorCode ExchangeLabels(Analysis *a)
 {
   Cholesky *c = a->cholesky;
   int       rank, size, count;
@@ -75,141 +79,140 @@ static PetscErrorCode PassLabels(Analysis *a)
   PetscCallMPI(MPI_Comm_rank(c->comm, &rank));
   PetscCallMPI(MPI_Comm_size(c->comm, &size));
   for (int v = 0; v < a->graph->nodes; v++)
-    if (a->graph->label[v] > NODE_PRIVATE) ListAppend(&a->labels, &a->graph->label[v], sizeof(PetscInt64));
+    if (a->graph->label[v] > NODE_PRIVATE) ListPush(&a->labels, &a->graph->label[v]);
   SortLabels(&a->labels);
   c->target = -1;
   for (a->levels = 1; 1 << (a->levels - 1) < size; a->levels++) {
     const int  half = 1 << (a->levels - 1), done = LevelStart(a, a->levels) - a->privates;
-    List      *arrived = &a->arrived[a->levels];
+    LabelList *received = &a->received[a->levels];
     MPI_Status status;
 
     if (rank & half) {
       c->target = rank - half;
-      PetscCallMPI(MPI_Send(a->labels.count ? (PetscInt64 *)a->labels.items + done : NULL, a->labels.count - done,
-                            MPIU_INT64, c->target, c->tag, c->comm));
+      PetscCallMPI(MPI_Send(a->labels.count ? a->labels.items + done : NULL, a->labels.count - done, MPIU_INT64,
+                            c->target, c->tag, c->comm));
       break;
     }
     a->sources[a->levels] = rank + half < size ? rank + half : -1;
     if (rank + half >= size) continue;
     PetscCallMPI(MPI_Probe(rank + half, c->tag, c->comm, &status));
     PetscCallMPI(MPI_Get_count(&status, MPIU_INT64, &count));
-    ListResize(arrived, count, sizeof(PetscInt64));
-    PetscCall(ListCheck(arrived));
-    PetscCallMPI(MPI_Recv(arrived->items, count, MPIU_INT64, rank + half, c->tag, c->comm, MPI_STATUS_IGNORE));
-    for (int k = 0; k < count; k++) ListAppend(&a->labels, (PetscInt64 *)arrived->items + k, sizeof(PetscInt64));
+    ListSetCount(received, count);
+    PetscCall(ListCheck(&received->untyped));
+    PetscCallMPI(MPI_Recv(received->items, count, MPIU_INT64, rank + half, c->tag, c->comm, MPI_STATUS_IGNORE));
+    for (int k = 0; k < count; k++) ListPush(&a->labels, received->items + k);
     SortLabels(&a->labels);
   }
-  PetscCall(ListCheck(&a->labels));
+  PetscCall(ListCheck(&a->labels.untyped));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static Front *FrontAt(const Cholesky *c, int index)
 {
-  return (Front *)c->fronts.items + index;
+  return c->fronts.items + index;
 }
 
-static void Adopt(Cholesky *c, int parent, int child)
+static void AddChild(Cholesky *c, int parent, int child)
 {
   FrontAt(c, child)->sibling = FrontAt(c, parent)->child;
   FrontAt(c, parent)->child = child;
 }
 
-/* Makes a front for each separator, one for this rank's shared nodes, and two for each level. Sorts the nodes by front.
- */
+/* Makes a front for each separator, one for this rank's shared nodes, and two for each level: one that receives an
+   update matrix, and one that merges it. Sorts the nodes by front. */
 static PetscErrorCode PlaceNodes(Analysis *a)
 {
   Cholesky  *c = a->cholesky;
-  const int *homes = c->dissection.homes.items, *parents = c->dissection.parents.items;
-  const int  rim = c->dissection.parents.count;
+  const int *separator_of = c->dissection.separator_of.items, *parents = c->dissection.parents.items;
+  const int  shared = c->dissection.parents.count;
   int        placed = 0;
 
   PetscFunctionBegin;
-  ListResize(&c->fronts, rim + 2 * a->levels - 1, sizeof(Front));
-  ListResize(&c->nodes, a->graph->nodes, sizeof(int));
-  PetscCall(ListCheck(&c->fronts));
-  PetscCall(ListCheck(&c->nodes));
+  ListSetCount(&c->fronts, shared + 2 * a->levels - 1);
+  ListSetCount(&c->nodes, a->graph->nodes);
+  PetscCall(ListCheck(&c->fronts.untyped));
+  PetscCall(ListCheck(&c->nodes.untyped));
   for (int f = 0; f < c->fronts.count; f++) *FrontAt(c, f) = (Front){.child = -1, .sibling = -1, .source = -1};
-  for (int f = 0; f < rim; f++) Adopt(c, parents[f] < 0 ? rim : parents[f], f);
+  for (int f = 0; f < shared; f++) AddChild(c, parents[f] < 0 ? shared : parents[f], f);
   for (int v = 0; v < a->graph->nodes; v++)
-    if (a->graph->label[v] != NODE_UNUSED) FrontAt(c, a->graph->label[v] == NODE_PRIVATE ? homes[v] : rim)->nodes++;
-  for (Front *front = c->fronts.items; front <= FrontAt(c, rim); front++)
+    if (a->graph->label[v] != NODE_UNUSED)
+      FrontAt(c, a->graph->label[v] == NODE_PRIVATE ? separator_of[v] : shared)->nodes++;
+  for (Front *front = c->fronts.items; front <= FrontAt(c, shared); front++)
     front->first_node = placed, placed += front->nodes, front->nodes = 0;
   for (int v = 0; v < a->graph->nodes; v++) {
     const PetscInt64 label = a->graph->label[v];
 
     if (label == NODE_UNUSED) continue;
-    Front    *front = FrontAt(c, label == NODE_PRIVATE ? homes[v] : rim);
+    Front    *front = FrontAt(c, label == NODE_PRIVATE ? separator_of[v] : shared);
     const int index = front->first_node + front->nodes++;
 
-    ((int *)c->nodes.items)[index] = v;
+    c->nodes.items[index] = v;
     a->position[v] = label == NODE_PRIVATE ? index : PositionOf(a, label);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static inline void Include(Analysis *a, int position)
+static inline void AddToBoundary(Analysis *a, int position)
 {
-  if (a->slot[position] < 0) ListAppend(&a->cholesky->places, &position, sizeof(int));
-  a->slot[position] = 0;
+  if (a->row_of[position] < 0) ListPush(&a->cholesky->places, &position);
+  a->row_of[position] = 0;
 }
 
-/* The blocks in the columns of a front's nodes. */
+/* Lists the matrix's blocks in the columns of a front's nodes. */
 static void ListEntries(Analysis *a, Front *front)
 {
   Cholesky *c = a->cholesky;
 
   front->first_entry = c->entries.count;
   for (int k = 0; k < front->nodes; k++) {
-    const int v = ((const int *)c->nodes.items)[front->first_node + k], column = a->slot[a->position[v]];
+    const int v = FrontNodes(c, front)[k], column = a->row_of[a->position[v]];
 
-    ListAppend(&c->entries, &(FrontEntry){column, column, -1 - v}, sizeof(FrontEntry));
+    ListPush(&c->entries, &(FrontEntry){column, column, -1 - v});
     for (int e = a->adjacency.start[v]; e < a->adjacency.start[v + 1]; e++)
       if (a->position[a->adjacency.other[e]] > a->position[v])
-        ListAppend(&c->entries,
-                   &(FrontEntry){a->slot[a->position[a->adjacency.other[e]]], column, a->adjacency.end[e] ^ 1},
-                   sizeof(FrontEntry));
+        ListPush(&c->entries,
+                 &(FrontEntry){a->row_of[a->position[a->adjacency.other[e]]], column, a->adjacency.end[e] ^ 1});
   }
   front->entries = c->entries.count - front->first_entry;
 }
 
-/* Finds the boundary of a front that eliminates the positions from `begin` to `end`. That is listed by position at
-   first, until its parent turns those into places. */
-static PetscErrorCode Complete(Analysis *a, Front *front, int begin, int end, const List *arrived)
+/* Finds the boundary of a front that eliminates the positions from `begin` to `end`. It is stored in `places` as
+   positions, until the parent's call turns those into the parent's rows. */
+static PetscErrorCode AnalyseFront(Analysis *a, Front *front, int begin, int end, const LabelList *received)
 {
   Cholesky *c = a->cholesky;
 
   PetscFunctionBegin;
   front->pivots = end - begin;
   front->first_place = c->places.count;
-  for (int p = begin; p < end; p++) a->slot[p] = p - begin;
-  for (int k = 0; arrived && k < arrived->count; k++)
-    Include(a, PositionOf(a, ((const PetscInt64 *)arrived->items)[k]));
+  for (int p = begin; p < end; p++) a->row_of[p] = p - begin;
+  for (int k = 0; received && k < received->count; k++) AddToBoundary(a, PositionOf(a, received->items[k]));
   for (int k = 0; k < front->nodes; k++) {
-    const int v = ((const int *)c->nodes.items)[front->first_node + k];
+    const int v = FrontNodes(c, front)[k];
 
-    if (a->position[v] >= end) Include(a, a->position[v]);
+    if (a->position[v] >= end) AddToBoundary(a, a->position[v]);
     for (int e = a->adjacency.start[v]; e < a->adjacency.start[v + 1]; e++)
-      if (a->position[a->adjacency.other[e]] >= end) Include(a, a->position[a->adjacency.other[e]]);
+      if (a->position[a->adjacency.other[e]] >= end) AddToBoundary(a, a->position[a->adjacency.other[e]]);
   }
   for (int child = front->child; child >= 0; child = FrontAt(c, child)->sibling) {
     for (int k = 0; k < FrontAt(c, child)->boundary; k++) {
-      const int position = ((const int *)c->places.items)[FrontAt(c, child)->first_place + k];
+      const int position = FrontPlaces(c, FrontAt(c, child))[k];
 
-      if (position >= end) Include(a, position);
+      if (position >= end) AddToBoundary(a, position);
     }
   }
-  ListReserve(&c->places, 1, sizeof(int));
-  PetscCall(ListCheck(&c->places));
+  ListReserve(&c->places.untyped, 1, sizeof(int));
+  PetscCall(ListCheck(&c->places.untyped));
   int *places = c->places.items, *boundary = places + front->first_place;
 
   front->boundary = c->places.count - front->first_place;
   PetscCall(PetscSortMPIInt(front->boundary, boundary));
-  for (int k = 0; k < front->boundary; k++) a->slot[boundary[k]] = STRIP_NODES * StripsOf(front->pivots) + k;
+  for (int k = 0; k < front->boundary; k++) a->row_of[boundary[k]] = STRIP_NODES * StripsOf(front->pivots) + k;
   ListEntries(a, front);
   for (int child = front->child; child >= 0; child = FrontAt(c, child)->sibling)
     for (int k = FrontAt(c, child)->first_place; k < FrontAt(c, child)->first_place + FrontAt(c, child)->boundary; k++)
-      places[k] = a->slot[places[k]];
-  for (int k = 0; k < front->boundary; k++) a->slot[boundary[k]] = -1;
+      places[k] = a->row_of[places[k]];
+  for (int k = 0; k < front->boundary; k++) a->row_of[boundary[k]] = -1;
   front->panel = (Panel){.columns = (NODE * front->pivots + GROUP - 1) / GROUP * GROUP,
                          .pivot_strips = StripsOf(front->pivots),
                          .strips = StripsOf(front->pivots) + StripsOf(front->boundary)};
@@ -219,40 +222,40 @@ static PetscErrorCode Complete(Analysis *a, Front *front, int begin, int end, co
 }
 
 /* The front of the shared nodes eliminates none, so they have to be listed in the order of its boundary. */
-static PetscErrorCode SortShared(const Analysis *a, const Front *rim)
+static PetscErrorCode SortShared(const Analysis *a, const Front *shared)
 {
-  int *nodes = (int *)a->cholesky->nodes.items + rim->first_node, *positions;
+  int *nodes = a->cholesky->nodes.items + shared->first_node, *positions;
 
   PetscFunctionBegin;
-  PetscCall(PetscMalloc1(rim->nodes + 1, &positions));
-  for (int k = 0; k < rim->nodes; k++) positions[k] = a->position[nodes[k]];
-  PetscCall(PetscSortMPIIntWithArray(rim->nodes, positions, nodes));
+  PetscCall(PetscMalloc1(shared->nodes + 1, &positions));
+  for (int k = 0; k < shared->nodes; k++) positions[k] = a->position[nodes[k]];
+  PetscCall(PetscSortMPIIntWithArray(shared->nodes, positions, nodes));
   PetscCall(PetscFree(positions));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CompleteAll(Analysis *a)
+static PetscErrorCode AnalyseFronts(Analysis *a)
 {
   Cholesky *c = a->cholesky;
-  const int rim = c->dissection.parents.count;
+  const int shared = c->dissection.parents.count;
 
   PetscFunctionBegin;
   c->places.count = c->entries.count = 0;
   c->flops = c->size = 0;
-  for (Front *front = c->fronts.items; front < FrontAt(c, rim); front++)
-    PetscCall(Complete(a, front, front->first_node, front->first_node + front->nodes, NULL));
-  if (FrontAt(c, rim)->nodes) PetscCall(SortShared(a, FrontAt(c, rim)));
-  PetscCall(Complete(a, FrontAt(c, rim), a->privates, a->privates, NULL));
+  for (Front *front = c->fronts.items; front < FrontAt(c, shared); front++)
+    PetscCall(AnalyseFront(a, front, front->first_node, front->first_node + front->nodes, NULL));
+  if (FrontAt(c, shared)->nodes) PetscCall(SortShared(a, FrontAt(c, shared)));
+  PetscCall(AnalyseFront(a, FrontAt(c, shared), a->privates, a->privates, NULL));
   for (int level = 1; level < a->levels; level++) {
-    const int merged = rim + 2 * level;
+    const int merged = shared + 2 * level;
 
     FrontAt(c, merged - 1)->source = a->sources[level];
-    PetscCall(Complete(a, FrontAt(c, merged - 1), 0, 0, &a->arrived[level]));
-    Adopt(c, merged, merged - 2);
-    Adopt(c, merged, merged - 1);
-    PetscCall(Complete(a, FrontAt(c, merged), LevelStart(a, level), LevelStart(a, level + 1), NULL));
+    PetscCall(AnalyseFront(a, FrontAt(c, merged - 1), 0, 0, &a->received[level]));
+    AddChild(c, merged, merged - 2);
+    AddChild(c, merged, merged - 1);
+    PetscCall(AnalyseFront(a, FrontAt(c, merged), LevelStart(a, level), LevelStart(a, level + 1), NULL));
   }
-  PetscCall(ListCheck(&c->entries));
+  PetscCall(ListCheck(&c->entries.untyped));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -265,25 +268,30 @@ PetscErrorCode CholeskyAnalyse(Cholesky *c, const Graph *graph, bool reuse)
   for (int v = 0; v < graph->nodes; v++) {
     if (graph->label[v] != NODE_PRIVATE) continue;
     a.privates++;
-    reuse = reuse && v < c->dissection.homes.count && ((const int *)c->dissection.homes.items)[v] >= 0;
+    reuse = reuse && v < c->dissection.separator_of.count && c->dissection.separator_of.items[v] >= 0;
   }
-  if (reuse && a.privates) DissectionMend(&c->dissection, graph);
-  else PetscCall(DissectionMake(&c->dissection, graph, &a.adjacency));
-  PetscCall(PassLabels(&a));
-  PetscCall(PetscMalloc2(graph->nodes + 1, &a.position, a.privates + a.labels.count + 1, &a.slot));
-  for (int p = 0; p < a.privates + a.labels.count; p++) a.slot[p] = -1;
+  if (reuse && a.privates) DissectionUpdate(&c->dissection, graph);
+  else PetscCall(DissectionCreate(&c->dissection, graph, &a.adjacency));
+  PetscCall(ExchangeLabels(&a));
+  PetscCall(PetscMalloc2(graph->nodes + 1, &a.position, a.privates + a.labels.count + 1, &a.row_of));
+  for (int p = 0; p < a.privates + a.labels.count; p++) a.row_of[p] = -1;
   PetscCall(PlaceNodes(&a));
-  PetscCall(CompleteAll(&a));
-  PetscCall(PetscFree2(a.position, a.slot));
+  PetscCall(AnalyseFronts(&a));
+  PetscCall(PetscFree2(a.position, a.row_of));
   PetscCall(PetscFree3(a.adjacency.start, a.adjacency.other, a.adjacency.end));
-  ListFree(&a.labels);
-  for (int level = 0; level < MOST_LEVELS; level++) ListFree(&a.arrived[level]);
+  ListFree(&a.labels.untyped);
+  for (int level = 0; level < MAX_LEVELS; level++) ListFree(&a.received[level].untyped);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode CholeskyDestroy(Cholesky *c)
 {
-  List *lists[] = {&c->dissection.parents, &c->dissection.homes, &c->fronts, &c->nodes, &c->places, &c->entries};
+  List *lists[] = {&c->dissection.parents.untyped,
+                   &c->dissection.separator_of.untyped,
+                   &c->fronts.untyped,
+                   &c->nodes.untyped,
+                   &c->places.untyped,
+                   &c->entries.untyped};
 
   PetscFunctionBegin;
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(lists); k++) ListFree(lists[k]);

@@ -1,6 +1,6 @@
-/* The dense kernels of a front. A tile of a strip and a group fills twelve registers. */
-#include <relcp/private/cholesky.h>
-#include <relcp/private/simd.h>
+/* The dense kernels of a front: its partial factorisation, its update matrix and its substitutions. */
+#include "cholesky/cholesky.h"
+#include "sys/simd.h"
 
 enum { QUADS = STRIP / 4 };
 
@@ -20,7 +20,7 @@ INLINE void SubtractProduct(int depth, const double *strip, const double *rows, 
 }
 
 /* Sets the columns of `inverse` to those of the inverse of a block's Cholesky factor. */
-INLINE void InvertRoot(const double *block, double floor, double inverse[GROUP * GROUP])
+INLINE void InvertFactor(const double *block, double floor, double inverse[GROUP * GROUP])
 {
   double root[GROUP][GROUP], reciprocal[GROUP];
 
@@ -62,7 +62,7 @@ void PanelFactorStrip(const Panel *panel, int strip, double floor)
     SubtractProduct(column, own, PanelStrip(panel, column / STRIP) + column % STRIP, tile);
     if (diagonal >= 0) {
       EACH_COLUMN EACH_QUAD AT(values + STRIP * j + 4 * q) = tile[j][q];
-      InvertRoot(values + diagonal, floor, inverse);
+      InvertFactor(values + diagonal, floor, inverse);
     }
     EACH_COLUMN EACH_QUAD
     {
@@ -77,10 +77,10 @@ void PanelFactorStrip(const Panel *panel, int strip, double floor)
 }
 
 RELCP_CLONES
-void PanelUpdateStrip(const Panel *panel, int boundary_strip, double triangle[])
+void PanelUpdateStrip(const Panel *panel, int boundary_strip, double update[])
 {
   const double *own = PanelStrip(panel, panel->pivot_strips + boundary_strip);
-  double       *values = triangle + TriangleStrip(boundary_strip);
+  double       *values = update + TriangleStrip(boundary_strip);
 
   for (int strip = 0; strip <= boundary_strip; strip++) {
     for (int row = 0; row < STRIP; row += GROUP, values += STRIP * GROUP) {
@@ -92,8 +92,8 @@ void PanelUpdateStrip(const Panel *panel, int boundary_strip, double triangle[])
   }
 }
 
-/* The factor outgrows the cache, and its short runs defeat the processor's own prefetching. */
-enum { AHEAD = 8 * STRIP * GROUP };
+/* The factor outgrows the cache, and its short runs defeat the hardware prefetcher. So prefetch eight tiles ahead. */
+enum { PREFETCH_DISTANCE = 8 * STRIP * GROUP };
 
 INLINE void PrefetchTile(const double *tile, int distance)
 {
@@ -110,14 +110,14 @@ void PanelForward(const Panel *panel, double v[])
     Quad          sums[2][QUADS] = {0};
 
     for (int k = 0; k < end; k += GROUP, values += STRIP * GROUP) {
-      PrefetchTile(values, AHEAD);
+      PrefetchTile(values, PREFETCH_DISTANCE);
       EACH_COLUMN EACH_QUAD sums[j % 2][q] += READ(values + STRIP * j + 4 * q) * v[k + j];
     }
     EACH_QUAD AT(v + first + 4 * q) -= sums[0][q] + sums[1][q];
     for (int k = first; k < PetscMin(panel->columns, first + STRIP); k += GROUP, values += STRIP * GROUP) {
       Quad solved = {0};
 
-      PrefetchTile(values, AHEAD);
+      PrefetchTile(values, PREFETCH_DISTANCE);
 
       EACH_COLUMN solved += READ(InverseOf(panel, k + j)) * v[k + j];
       AT(v + k) = solved;
@@ -151,7 +151,7 @@ void PanelBackward(const Panel *panel, double v[])
     for (int k = PetscMin(panel->columns, first + STRIP) - GROUP; k >= 0; k -= GROUP) {
       Quad sums[GROUP];
 
-      PrefetchTile(values + (size_t)STRIP * (size_t)k, -AHEAD);
+      PrefetchTile(values + (size_t)STRIP * (size_t)k, -PREFETCH_DISTANCE);
       SubtractTransposed(values + (size_t)STRIP * (size_t)k, v + first, v + k);
       if (k < first) continue;
       EACH_COLUMN sums[j] = READ(InverseOf(panel, k + j)) * READ(v + k);

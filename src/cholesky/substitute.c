@@ -1,5 +1,7 @@
-/* The solves. Each front has a vector of its own, so threads and ranks meet only between a child and its parent. */
-#include <relcp/private/cholesky.h>
+/* Forward and backward substitution over the tree of fronts.
+
+   Each front has a vector of its own, so threads and ranks exchange data only between a child and its parent. */
+#include "cholesky/cholesky.h"
 
 typedef struct {
   const Cholesky *cholesky;
@@ -18,9 +20,9 @@ static void Forward(const Job *job, const Front *front)
   double(*own)[NODE] = (double(*)[NODE])front->vector;
 
   memset(own, 0, sizeof(double) * STRIP * (size_t)front->panel.strips);
-  for (int k = 0; k < front->nodes; k++) Copy(job->v[((const int *)c->nodes.items)[front->first_node + k]], own[k]);
+  for (int k = 0; k < front->nodes; k++) Copy(job->v[FrontNodes(c, front)[k]], own[k]);
   for (int child = front->child; child >= 0; child = fronts[child].sibling) {
-    const int    *places = (const int *)c->places.items + fronts[child].first_place;
+    const int    *places = FrontPlaces(c, &fronts[child]);
     const double *from = BoundaryOf(&fronts[child]);
 
     for (int k = 0; k < fronts[child].boundary; k++, from += NODE) AddScaled(own[places[k]], 1, from, own[places[k]]);
@@ -35,9 +37,9 @@ static void Backward(const Job *job, const Front *front)
   double(*own)[NODE] = (double(*)[NODE])front->vector;
 
   PanelBackward(&front->panel, front->vector);
-  for (int k = 0; k < front->nodes; k++) Copy(own[k], job->v[((const int *)c->nodes.items)[front->first_node + k]]);
+  for (int k = 0; k < front->nodes; k++) Copy(own[k], job->v[FrontNodes(c, front)[k]]);
   for (int child = front->child; child >= 0; child = fronts[child].sibling) {
-    const int *places = (const int *)c->places.items + fronts[child].first_place;
+    const int *places = FrontPlaces(c, &fronts[child]);
     double    *to = BoundaryOf(&fronts[child]);
 
     for (int k = 0; k < fronts[child].boundary; k++, to += NODE) Copy(own[places[k]], to);
@@ -46,18 +48,19 @@ static void Backward(const Job *job, const Front *front)
 
 static void ForwardSubtrees(Chunk chunk, void *context)
 {
-  const List *fronts = &((const Job *)context)->cholesky->fronts;
+  const Job *job = context;
 
-  for (const Front *front = fronts->items; front < (const Front *)fronts->items + fronts->count; front++)
-    if (front->thread == chunk.index) Forward(context, front);
+  ListForEach(front, &job->cholesky->fronts)
+    if (front->thread == chunk.index) Forward(job, front);
 }
 
 static void BackwardSubtrees(Chunk chunk, void *context)
 {
-  const List *fronts = &((const Job *)context)->cholesky->fronts;
+  const Job   *job = context;
+  const Front *fronts = job->cholesky->fronts.items;
 
-  for (int f = fronts->count - 1; f >= 0; f--)
-    if (((const Front *)fronts->items)[f].thread == chunk.index) Backward(context, (const Front *)fronts->items + f);
+  for (int f = job->cholesky->fronts.count - 1; f >= 0; f--)
+    if (fronts[f].thread == chunk.index) Backward(job, &fronts[f]);
 }
 
 static PetscErrorCode Send(const Cholesky *c, const Front *front, int rank)

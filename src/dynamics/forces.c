@@ -1,10 +1,13 @@
 /* The built-in forces. */
-#include <relcp/private/dynamics.h>
+#include "dynamics/dynamics.h"
+
+/* Below this radius the series is exact to rounding. */
+static const double series_radius = 1e-2;
 
 /* (r - sin r) / r^2, whose direct form loses its digits near the centre. */
 static double RadialProfile(double r)
 {
-  return r < 1e-2 ? r / 6 * (1 - r * r / 20 * (1 - r * r / 42)) : (r - sin(r)) / (r * r);
+  return r < series_radius ? r / 6 * (1 - r * r / 20 * (1 - r * r / 42)) : (r - sin(r)) / (r * r);
 }
 
 PetscErrorCode DynamicsForces(Dynamics *dynamics, const Bodies *bodies)
@@ -13,7 +16,6 @@ PetscErrorCode DynamicsForces(Dynamics *dynamics, const Bodies *bodies)
   double      *all;
 
   PetscFunctionBegin;
-
   PetscCall(VecGetArrayWrite(dynamics->force, &all));
   for (int i = 0; i < fields.count; i++) {
     double *force = all + (size_t)MOTION * i;
@@ -24,6 +26,5 @@ PetscErrorCode DynamicsForces(Dynamics *dynamics, const Bodies *bodies)
     force[3] = force[4] = force[5] = 0;
   }
   PetscCall(VecRestoreArrayWrite(dynamics->force, &all));
-
   PetscFunctionReturn(PETSC_SUCCESS);
 }

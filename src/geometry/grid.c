@@ -1,9 +1,18 @@
-/* A hashed grid for each size class. A ball looks for partners in its own class and in the larger ones. */
-#include <relcp/private/grid.h>
-#include <relcp/private/threads.h>
-#include <relcp/private/vec3.h>
+/* A hierarchical hash grid. Each level holds one size class, and a ball searches its own level and the coarser ones. */
+#include "geometry/grid.h"
+#include "sys/threads.h"
+#include "sys/vec3.h"
 
-enum { LEVELS = 64 };
+enum {
+  LEVELS = 64,      /* each for radii twice as large as the one before; the last takes all that remain */
+  LEAST_BUCKETS = 4 /* of a level; it gets at least two for each ball, to keep collisions rare */
+};
+
+/* Limits that keep cell indices, and their sums and differences, within an int64_t. */
+static const double most_cell_index = 0x1p60, most_cells_in_period = 0x1p50;
+
+/* Large odd multipliers, which scatter the rows of cells over the buckets. */
+static const uint64_t hash_y = 0x9e3779b97f4a7c15ULL, hash_z = 0xc2b2ae3d27d4eb4fULL;
 
 typedef struct {
   int     count;
@@ -39,7 +48,7 @@ static int LevelOf(const Grid *grid, const Ball *ball)
 
 static int64_t CellOf(const Level *level, int axis, double x)
 {
-  return (int64_t)floor(Clamp(x / level->width[axis], -0x1p60, 0x1p60));
+  return (int64_t)floor(Clamp(x / level->width[axis], -most_cell_index, most_cell_index));
 }
 
 static int64_t Wrap(const Level *level, int axis, int64_t cell)
@@ -50,8 +59,8 @@ static int64_t Wrap(const Level *level, int axis, int64_t cell)
   return (cell % cells + cells) % cells;
 }
 
-/* Cells count along x from where their image starts. */
-static double SlideOf(const Grid *grid, const Level *level, int64_t row)
+/* The Lees-Edwards offset of the image that holds a row of cells. Their x indices count from there. */
+static double RowOffset(const Grid *grid, const Level *level, int64_t row)
 {
   if (grid->search->slide == 0 || level->cells[1] == 0) return 0;
   const int64_t image = (row - Wrap(level, 1, row)) / level->cells[1];
@@ -62,9 +71,9 @@ static double SlideOf(const Grid *grid, const Level *level, int64_t row)
 /* Cells that follow each other along x get buckets that do too, which keeps a query within a few cache lines. */
 static size_t BucketOf(const Level *level, const int64_t cell[3])
 {
-  uint64_t row = (uint64_t)Wrap(level, 1, cell[1]) * 0x9e3779b97f4a7c15ULL;
+  uint64_t row = (uint64_t)Wrap(level, 1, cell[1]) * hash_y;
 
-  row += (uint64_t)Wrap(level, 2, cell[2]) * 0xc2b2ae3d27d4eb4fULL;
+  row += (uint64_t)Wrap(level, 2, cell[2]) * hash_z;
   return level->first_bucket + (size_t)(((row >> 32) + (uint64_t)Wrap(level, 0, cell[0])) & level->mask);
 }
 
@@ -84,11 +93,12 @@ static size_t PlanLevels(Grid *grid)
     if (l >= grid->levels) grid->levels = l + 1;
   }
   for (Level *level = grid->level; level < grid->level + grid->levels; level++) {
-    size_t size = 4;
+    size_t size = LEAST_BUCKETS;
 
     if (!level->count) continue;
     for (int k = 0; k < 3; k++) {
-      const double period = search->period[k], cells = Clamp(floor(period / (2 * level->radius)), 1, 0x1p50);
+      const double period = search->period[k],
+                   cells = Clamp(floor(period / (2 * level->radius)), 1, most_cells_in_period);
 
       level->cells[k] = period > 0 ? (int64_t)cells : 0;
       level->width[k] = period > 0 ? period / cells : 2 * level->radius;
@@ -108,7 +118,7 @@ static Level *PlaceBall(Grid *grid, int i, Entry *entry)
 
   *entry = (Entry){.ball = grid->search->balls[i], .index = i};
   for (int k = 1; k < 3; k++) entry->cell[k] = CellOf(level, k, entry->ball.x[k]);
-  entry->cell[0] = CellOf(level, 0, entry->ball.x[0] - SlideOf(grid, level, entry->cell[1]));
+  entry->cell[0] = CellOf(level, 0, entry->ball.x[0] - RowOffset(grid, level, entry->cell[1]));
   return level;
 }
 
@@ -134,13 +144,13 @@ static void SortIntoBuckets(Grid *grid, size_t buckets)
 }
 
 /* Whether an image of the entry lies in the cell, which it need not: cells share buckets. */
-static bool FindImage(const Level *level, const int64_t cell[3], const Entry *entry, int shift[3])
+static bool FindImage(const Level *level, const int64_t cell[3], const Entry *entry, int image[3])
 {
   for (int k = 0; k < 3; k++) {
     const int64_t apart = cell[k] - entry->cell[k];
 
     if (apart != 0 && (level->cells[k] == 0 || apart % level->cells[k] != 0)) return false;
-    shift[k] = apart ? (int)(apart / level->cells[k]) : 0;
+    image[k] = apart ? (int)(apart / level->cells[k]) : 0;
   }
   return true;
 }
@@ -155,14 +165,14 @@ static bool SearchCell(Grid *grid, const Level *level, const int64_t cell[3], in
   for (int e = grid->start[bucket + 1] - 1; e >= grid->start[bucket] && grid->entries[e].index > after; e--) {
     const Entry *other = &grid->entries[e];
     const double reach = ball->radius + other->ball.radius;
-    int          shift[3];
+    int          image[3];
     double       d[3];
 
     ++*tests;
-    if (!FindImage(level, cell, other, shift)) continue;
-    for (int k = 0; k < 3; k++) d[k] = other->ball.x[k] + shift[k] * search->period[k] - ball->x[k];
-    d[0] += shift[1] * search->slide;
-    if (Dot(d, d) <= reach * reach && !search->visit(i, other->index, shift, chunk, search->context)) return false;
+    if (!FindImage(level, cell, other, image)) continue;
+    for (int k = 0; k < 3; k++) d[k] = other->ball.x[k] + image[k] * search->period[k] - ball->x[k];
+    d[0] += image[1] * search->slide;
+    if (Dot(d, d) <= reach * reach && !search->visit(i, other->index, image, chunk, search->context)) return false;
   }
   return true;
 }
@@ -182,7 +192,7 @@ static bool SearchLevel(Grid *grid, const Level *level, int i, int after, int ch
   for (cell[2] = low[2]; cell[2] <= high[2]; cell[2]++) {
     for (cell[1] = low[1]; cell[1] <= high[1]; cell[1]++) {
       if (grid->search->slide != 0) {
-        const double x = ball->x[0] - SlideOf(grid, level, cell[1]), reach = ball->radius + level->radius;
+        const double x = ball->x[0] - RowOffset(grid, level, cell[1]), reach = ball->radius + level->radius;
 
         low[0] = CellOf(level, 0, x - reach), high[0] = CellOf(level, 0, x + reach);
       }

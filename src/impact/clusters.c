@@ -1,7 +1,7 @@
-#include <relcp/private/clusters.h>
+#include "impact/clusters.h"
 
-/* Smaller entries are what rounding leaves of a zero. */
-static const double least_coupling = 1e-14;
+/* Off-diagonal entries below this are rounding errors, and couple nothing. */
+static const double min_coupling = 1e-14;
 
 /* Sets clusters->start, and appends the global index of each neighbour. */
 static PetscErrorCode ReadPattern(Mat A, Clusters *c, List *columns)
@@ -14,13 +14,18 @@ static PetscErrorCode ReadPattern(Mat A, Clusters *c, List *columns)
     PetscInt        length;
 
     PetscCall(MatGetRow(A, c->first + r, &length, &indices, &values));
-    for (PetscInt k = 0; k < length; k++)
-      if (indices[k] != c->first + r && fabs(values[k]) > least_coupling)
-        ListAppend(columns, &indices[k], sizeof(PetscInt));
+    int end = columns->count;
+
+    ListResize(columns, end + (int)length, sizeof(PetscInt));
+    PetscCall(ListCheck(columns));
+    for (PetscInt k = 0; k < length; k++) {
+      ((PetscInt *)columns->items)[end] = indices[k];
+      end += indices[k] != c->first + r && fabs(values[k]) > min_coupling;
+    }
+    columns->count = end;
     PetscCall(MatRestoreRow(A, c->first + r, &length, &indices, &values));
     c->start[r + 1] = columns->count;
   }
-  PetscCall(ListCheck(columns));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -40,14 +45,15 @@ static PetscErrorCode FindNeighbours(Mat A, Clusters *c)
   PetscCall(PetscSortRemoveDupsInt(&ghosts, c->ghost_index));
   c->ghosts = (int)ghosts;
   for (int k = 0; k < list.count; k++) {
-    PetscCall(PetscFindInt(columns[k], ghosts, c->ghost_index, &place));
+    place = -1;
+    if (ghosts) PetscCall(PetscFindInt(columns[k], ghosts, c->ghost_index, &place));
     c->neighbour[k] = (int)(place >= 0 ? c->rows + place : columns[k] - c->first);
   }
   ListFree(&list);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Connect(Mat A, PetscInt count, PetscInt rows[], PetscSF *sf)
+static PetscErrorCode CreateSF(Mat A, PetscInt count, PetscInt rows[], PetscSF *sf)
 {
   PetscLayout layout;
 
@@ -64,7 +70,7 @@ static int Root(int parent[], int r)
   return r;
 }
 
-/* Numbers the clusters that this rank's rows form by themselves. */
+/* Numbers the connected components of this rank's rows, by union-find. */
 static PetscErrorCode JoinOwnRows(Clusters *c)
 {
   int *parent;
@@ -74,7 +80,7 @@ static PetscErrorCode JoinOwnRows(Clusters *c)
   for (int r = 0; r < c->rows; r++) parent[r] = r;
   for (int r = 0; r < c->rows; r++)
     for (int k = c->start[r]; k < c->start[r + 1]; k++) {
-      if (c->neighbour[k] >= c->rows) continue;
+      if (c->neighbour[k] >= c->rows || parent[c->neighbour[k]] == parent[r]) continue;
       const int a = Root(parent, r), b = Root(parent, c->neighbour[k]);
 
       parent[PetscMax(a, b)] = PetscMin(a, b);
@@ -84,28 +90,40 @@ static PetscErrorCode JoinOwnRows(Clusters *c)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Each part of a cluster takes the lowest row index that it sees, until none changes. */
+static void KeepLowerKeys(void *in, void *inout, int *count, PETSC_UNUSED MPI_Datatype *type)
+{
+  const OrderKey *other = in;
+  OrderKey       *lowest = inout;
+
+  for (int k = 0; k < *count; k++)
+    if (KeyPrecedes(&other[k], &lowest[k])) lowest[k] = other[k];
+}
+
+/* Label propagation across ranks: each local part takes the lowest row index of its neighbours, until none changes. */
 static PetscErrorCode JoinRanks(Mat A, Clusters *c)
 {
   PetscInt *leader;
-  double   *seen;
+  double   *label;
 
   PetscFunctionBegin;
-  PetscCall(Connect(A, c->ghosts, c->ghost_index, &c->to_ghosts));
-  PetscCall(PetscCalloc2(c->count + 1, &leader, c->rows + c->ghosts + 1, &seen));
+  PetscCall(CreateSF(A, c->ghosts, c->ghost_index, &c->to_ghosts));
+  PetscCall(PetscCalloc2(c->count + 1, &leader, c->rows + c->ghosts + 1, &label));
   for (int r = c->rows - 1; r >= 0; r--) leader[c->of[r]] = c->first + r;
   for (bool changed = true; changed;) {
-    for (int r = 0; r < c->rows; r++) seen[r] = (double)leader[c->of[r]];
-    PetscCall(ClustersShare(c, seen));
+    for (int r = 0; r < c->rows; r++) label[r] = (double)leader[c->of[r]];
+    PetscCall(ClustersShare(c, label));
     changed = false;
     for (int r = 0; r < c->rows; r++)
       for (int k = c->start[r]; k < c->start[r + 1]; k++)
-        if (seen[c->neighbour[k]] < (double)leader[c->of[r]])
-          leader[c->of[r]] = (PetscInt)seen[c->neighbour[k]], changed = true;
-    PetscCall(Anywhere(c->comm, &changed));
+        if (label[c->neighbour[k]] < (double)leader[c->of[r]])
+          leader[c->of[r]] = (PetscInt)label[c->neighbour[k]], changed = true;
+    PetscCall(AllreduceOr(c->comm, &changed));
   }
-  PetscCall(Connect(A, c->count, leader, &c->to_leaders));
-  PetscCall(PetscFree2(leader, seen));
+  PetscCall(CreateSF(A, c->count, leader, &c->to_leaders));
+  PetscCall(PetscFree2(leader, label));
+  PetscCallMPI(MPI_Type_contiguous(KEY_PARTS, MPIU_INT64, &c->key_type));
+  PetscCallMPI(MPI_Type_commit(&c->key_type));
+  PetscCallMPI(MPI_Op_create(KeepLowerKeys, true, &c->key_min));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -118,7 +136,7 @@ PetscErrorCode ClustersFind(Mat A, Clusters *c)
   *c = (Clusters){.comm = PetscObjectComm((PetscObject)A)};
   PetscCall(MatGetOwnershipRange(A, &c->first, &end));
   c->rows = (int)(end - c->first);
-  PetscCall(PetscCalloc3(c->rows + 1, &c->of, c->rows + 1, &c->parts, c->rows + 1, &c->wholes));
+  PetscCall(PetscCalloc3(c->rows + 1, &c->of, c->rows + 1, &c->parts, c->rows + 1, &c->totals));
   PetscCall(FindNeighbours(A, c));
   PetscCall(JoinOwnRows(c));
   PetscCallMPI(MPI_Comm_size(c->comm, &size));
@@ -132,30 +150,33 @@ PetscErrorCode ClustersDestroy(Clusters *c)
   PetscCall(PetscFree(c->start));
   PetscCall(PetscFree(c->neighbour));
   PetscCall(PetscFree(c->ghost_index));
-  PetscCall(PetscFree3(c->of, c->parts, c->wholes));
+  PetscCall(PetscFree3(c->of, c->parts, c->totals));
+  if (!c->to_leaders) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscSFDestroy(&c->to_ghosts));
   PetscCall(PetscSFDestroy(&c->to_leaders));
+  PetscCallMPI(MPI_Type_free(&c->key_type));
+  PetscCallMPI(MPI_Op_free(&c->key_min));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode ClustersReduce(const Clusters *c, MPI_Op op, double values[])
 {
   const bool   sums = op == MPI_SUM, largest = op == MPI_MAX;
-  const double neutral = sums ? 0 : largest ? -INFINITY : INFINITY;
+  const double identity = sums ? 0 : largest ? -INFINITY : INFINITY;
 
   PetscFunctionBegin;
-  for (int k = 0; k < c->count; k++) c->parts[k] = neutral;
+  for (int k = 0; k < c->count; k++) c->parts[k] = identity;
   for (int r = 0; r < c->rows; r++) {
     double *part = &c->parts[c->of[r]];
 
     *part = sums ? *part + values[r] : largest ? Max(*part, values[r]) : Min(*part, values[r]);
   }
   if (c->to_leaders) {
-    for (int r = 0; r < c->rows; r++) c->wholes[r] = neutral;
-    PetscCall(PetscSFReduceBegin(c->to_leaders, MPIU_REAL, c->parts, c->wholes, op));
-    PetscCall(PetscSFReduceEnd(c->to_leaders, MPIU_REAL, c->parts, c->wholes, op));
-    PetscCall(PetscSFBcastBegin(c->to_leaders, MPIU_REAL, c->wholes, c->parts, MPI_REPLACE));
-    PetscCall(PetscSFBcastEnd(c->to_leaders, MPIU_REAL, c->wholes, c->parts, MPI_REPLACE));
+    for (int r = 0; r < c->rows; r++) c->totals[r] = identity;
+    PetscCall(PetscSFReduceBegin(c->to_leaders, MPIU_REAL, c->parts, c->totals, op));
+    PetscCall(PetscSFReduceEnd(c->to_leaders, MPIU_REAL, c->parts, c->totals, op));
+    PetscCall(PetscSFBcastBegin(c->to_leaders, MPIU_REAL, c->totals, c->parts, MPI_REPLACE));
+    PetscCall(PetscSFBcastEnd(c->to_leaders, MPIU_REAL, c->totals, c->parts, MPI_REPLACE));
   }
   for (int r = 0; r < c->rows; r++) values[r] = c->parts[c->of[r]];
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -167,5 +188,35 @@ PetscErrorCode ClustersShare(const Clusters *c, double values[])
   if (!c->to_ghosts) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscSFBcastBegin(c->to_ghosts, MPIU_REAL, values, values + c->rows, MPI_REPLACE));
   PetscCall(PetscSFBcastEnd(c->to_ghosts, MPIU_REAL, values, values + c->rows, MPI_REPLACE));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ClustersMinKeys(const Clusters *c, OrderKey keys[])
+{
+  OrderKey *parts, *totals;
+
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc2(c->count + 1, &parts, c->rows + 1, &totals));
+  for (int k = 0; k < c->count; k++) parts[k] = last_key;
+  for (int r = 0; r < c->rows; r++)
+    if (KeyPrecedes(&keys[r], &parts[c->of[r]])) parts[c->of[r]] = keys[r];
+  if (c->to_leaders) {
+    for (int r = 0; r < c->rows; r++) totals[r] = last_key;
+    PetscCall(PetscSFReduceBegin(c->to_leaders, c->key_type, parts, totals, c->key_min));
+    PetscCall(PetscSFReduceEnd(c->to_leaders, c->key_type, parts, totals, c->key_min));
+    PetscCall(PetscSFBcastBegin(c->to_leaders, c->key_type, totals, parts, MPI_REPLACE));
+    PetscCall(PetscSFBcastEnd(c->to_leaders, c->key_type, totals, parts, MPI_REPLACE));
+  }
+  for (int r = 0; r < c->rows; r++) keys[r] = parts[c->of[r]];
+  PetscCall(PetscFree2(parts, totals));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ClustersShareKeys(const Clusters *c, OrderKey keys[])
+{
+  PetscFunctionBegin;
+  if (!c->to_ghosts) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscSFBcastBegin(c->to_ghosts, c->key_type, keys, keys + c->rows, MPI_REPLACE));
+  PetscCall(PetscSFBcastEnd(c->to_ghosts, c->key_type, keys, keys + c->rows, MPI_REPLACE));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,5 +1,5 @@
-/* From normals and a velocity to a scaled problem in the rows' speeds, and back. */
-#include <relcp/private/impactimpl.h>
+/* Scales an impact to a problem in the rows' normal velocities, runs it, and applies the resulting impulses. */
+#include "impact/impact.h"
 
 PetscErrorCode CollisionMultiply(const Collision *c, const double x[], double y[])
 {
@@ -20,13 +20,25 @@ void CollisionFail(Collision *c, const char *failure)
     if (c->chosen[r] && c->role[r] != ROW_BILATERAL) c->impact->culprit = r;
 }
 
-/* Sets A, and the scale that gives it a unit diagonal. That is 0 for a row that nothing moves. */
+PetscErrorCode CollisionPoll(Collision *c, Activity activity)
+{
+  bool stop = false;
+
+  PetscFunctionBegin;
+  if (c->problem->solver) PetscCall(ComponentsPoll(c->problem->solver, activity, &stop));
+  if (stop) CollisionFail(c, "was interrupted");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Sets A, and the scale that gives it a unit diagonal. The scale is 0 for a row between immovable bodies. */
 static PetscErrorCode AssembleOperator(Collision *c, Vec scale)
 {
   double *entries;
 
   PetscFunctionBegin;
-  PetscCall(Congruence(c->problem->normals, c->problem->inverse_mass, &c->A));
+  c->A = c->problem->delassus;
+  if (c->A) PetscCall(PetscObjectReference((PetscObject)c->A));
+  else PetscCall(AssembleDtWD(c->problem->normals, c->problem->inverse_mass, &c->A));
   PetscCall(MatGetDiagonal(c->A, scale));
   PetscCall(VecGetArray(scale, &entries));
   for (int r = 0; r < c->count; r++) entries[r] = entries[r] == 0 ? 0 : 1 / sqrt(entries[r]);
@@ -42,12 +54,13 @@ static PetscErrorCode Create(Collision *c, Vec scale)
   PetscFunctionBegin;
   PetscCall(VecGetLocalSize(scale, &count));
   PetscCall(VecGetSize(scale, &size));
-  c->count = (int)count;
+  c->count = (int)count, c->size = size;
   PetscCall(AssembleOperator(c, scale));
-  PetscCall(ClustersFind(c->A, &c->clusters));
+  PetscCall(PetscNew(&c->clusters));
+  PetscCall(ClustersFind(c->A, c->clusters));
   PetscCall(VecCreateMPIWithArray(c->comm, 1, count, size, NULL, &c->in));
   PetscCall(VecCreateMPIWithArray(c->comm, 1, count, size, NULL, &c->out));
-  const size_t n = (size_t)count + 1, ghosted = n + (size_t)c->clusters.ghosts;
+  const size_t n = (size_t)count + 1, ghosted = n + (size_t)c->clusters->ghosts;
 
   PetscCall(PetscCalloc5(n, &c->role, n, &c->chosen, n, &c->tied, ghosted, &c->work[0], ghosted, &c->work[1]));
   PetscCall(
@@ -60,64 +73,66 @@ static PetscErrorCode Destroy(Collision *c)
   PetscFunctionBegin;
   PetscCall(PetscFree5(c->role, c->chosen, c->tied, c->work[0], c->work[1]));
   PetscCall(PetscFree7(c->arrival, c->speed, c->slack, c->total, c->step, c->image, c->linear));
-  PetscCall(ClustersDestroy(&c->clusters));
+  PetscCall(ClustersDestroy(c->clusters));
+  PetscCall(PetscFree(c->clusters));
   PetscCall(VecDestroy(&c->in));
   PetscCall(VecDestroy(&c->out));
   PetscCall(MatDestroy(&c->A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Sets the roles, speeds and slacks. Multiplies `scale` by each cluster's unit, so that it turns the scaled impulses
-   into true ones. */
+/* Sets the roles, incoming speeds and slacks. Each cluster's unit is its largest speed, so that a slow cluster is
+   solved as accurately as a fast one. Multiplies `scale` by the unit, so that it turns scaled impulses into true
+   ones. */
 static PetscErrorCode Normalise(Collision *c, const double speeds[], double scale[])
 {
   const ImpactProblem *p = c->problem;
-  double              *unit = c->work[0], *hit = c->work[1];
-  bool                 broken = false;
+  double              *unit = c->work[0], *approaching = c->work[1];
+  bool                 not_finite = false;
 
   PetscFunctionBegin;
   for (int r = 0; r < c->count; r++) {
     const double speed = speeds[r] + (p->offset ? p->offset[r] : 0), slack = p->slack ? p->slack[r] : 0;
 
     c->role[r] = scale[r] == 0 ? ROW_IDLE : p->bilateral && p->bilateral[r] ? ROW_BILATERAL : ROW_ELASTIC;
-    c->arrival[r] = c->role[r] != ROW_ELASTIC || (speed < 0 && speed >= -slack) ? 0 : speed * scale[r];
+    c->arrival[r] = c->role[r] == ROW_IDLE || (speed < 0 && speed >= -slack) ? 0 : speed * scale[r];
     c->slack[r] = slack * scale[r];
     c->chosen[r] = !isfinite(speed + scale[r]);
     unit[r] = fabs(c->arrival[r]);
-    broken = broken || c->chosen[r];
+    not_finite = not_finite || c->chosen[r];
   }
-  PetscCall(Anywhere(c->comm, &broken));
-  if (broken) CollisionFail(c, "has a speed that is not finite, or a mass that is not positive");
-  PetscCall(ClustersReduce(&c->clusters, MPI_MAX, unit));
+  PetscCall(AllreduceOr(c->comm, &not_finite));
+  if (not_finite) CollisionFail(c, "has a speed that is not finite, or a mass that is not positive");
+  PetscCall(ClustersReduce(c->clusters, MPI_MAX, unit));
   for (int r = 0; r < c->count; r++) {
     if (unit[r] > 0) c->arrival[r] /= unit[r], c->slack[r] /= unit[r];
     c->slack[r] = Max(c->slack[r], c->impact->tolerance);
     scale[r] *= unit[r];
-    hit[r] = c->arrival[r] < -c->slack[r];
+    approaching[r] = (c->role[r] == ROW_BILATERAL ? fabs(c->arrival[r]) : -c->arrival[r]) > c->slack[r];
   }
-  PetscCall(ClustersReduce(&c->clusters, MPI_MAX, hit));
+  PetscCall(ClustersReduce(c->clusters, MPI_MAX, approaching));
   for (int r = 0; r < c->count; r++)
-    if (hit[r] == 0) c->role[r] = ROW_IDLE;
+    if (approaching[r] == 0) c->role[r] = ROW_IDLE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ApplyImpulses(const ImpactProblem *p, Vec impulses)
 {
-  Vec push;
+  Vec increment;
 
   PetscFunctionBegin;
-  PetscCall(VecDuplicate(p->velocity, &push));
-  PetscCall(MatMult(p->normals, impulses, push));
+  PetscCall(VecDuplicate(p->velocity, &increment));
+  PetscCall(MatMult(p->normals, impulses, increment));
   if (p->inverse_mass) {
-    Vec change;
+    Vec product;
 
-    PetscCall(VecDuplicate(push, &change));
-    PetscCall(MatMult(p->inverse_mass, push, change));
-    PetscCall(VecDestroy(&push));
-    push = change;
+    PetscCall(VecDuplicate(increment, &product));
+    PetscCall(MatMult(p->inverse_mass, increment, product));
+    PetscCall(VecDestroy(&increment));
+    increment = product;
   }
-  PetscCall(VecAXPY(p->velocity, 1, push));
-  PetscCall(VecDestroy(&push));
+  PetscCall(VecAXPY(p->velocity, 1, increment));
+  PetscCall(VecDestroy(&increment));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

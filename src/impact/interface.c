@@ -1,6 +1,6 @@
-/* The ReLCPImpact class: its life, its settings and its options. */
-#include <relcp/private/impactimpl.h>
-#include <relcp/private/taotypes.h>
+/* The ReLCPImpact class: its life cycle, its types, its options and its application. */
+#include "impact/impact.h"
+#include "tao/taotypes.h"
 
 PetscClassId      RELCP_IMPACT_CLASSID;
 PetscFunctionList impact_types;
@@ -14,6 +14,36 @@ static PetscErrorCode FinalizePackage(void)
 {
   return PetscFunctionListDestroy(&impact_types);
 }
+
+/*MC
+  RELCPIMPACTREFLECTIONS - Generalised reflections: each round reflects all violated rows together; the default type
+
+  Options Database Keys:
++ -relcp_impact_type reflections - chooses it
+- -relcp_impact_tao_type <type>  - the solver of each round's QP
+
+  Level: intermediate
+
+  Note:
+  The result does not depend on the order of the rows, so a symmetric impact stays symmetric.
+
+.seealso: `ReLCPImpactSetType()`, `ReLCPImpactApply()`, `RELCPIMPACTPAIRWISE`
+M*/
+
+/*MC
+  RELCPIMPACTPAIRWISE - Pairwise propagation: reflects one violated row after the other
+
+  Options Database Keys:
++ -relcp_impact_type pairwise          - chooses it
+- -relcp_impact_pairwise_random <bool> - whether the order is random
+
+  Level: intermediate
+
+  Note:
+  The result depends on the order of the rows, so a symmetric impact may lose its symmetry.
+
+.seealso: `ReLCPImpactSetType()`, `ReLCPImpactPairwiseSetRandom()`, `RELCPIMPACTREFLECTIONS`
+M*/
 
 PetscErrorCode ImpactInitializePackage(void)
 {
@@ -30,11 +60,22 @@ PetscErrorCode ImpactInitializePackage(void)
 
   Not Collective
 
+  Input Parameters:
++ name   - the name of the type
+- create - creates an instance of the type
+
+  Level: advanced
+
+  Note:
   `create` fills in the operations that relcp/private/impactimpl.h declares.
+
+.seealso: `ReLCPImpactSetType()`
 @*/
 PetscErrorCode ReLCPImpactRegister(const char name[], PetscErrorCode (*create)(ReLCPImpact))
 {
   PetscFunctionBegin;
+  CheckNotNull(name);
+  CheckNotNull(create);
   PetscCall(ReLCPInitializePackage());
   PetscCall(PetscFunctionListAdd(&impact_types, name, create));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -45,6 +86,14 @@ PetscErrorCode ReLCPImpactRegister(const char name[], PetscErrorCode (*create)(R
 
   Collective
 
+  Input Parameter:
+. comm - the communicator
+
+  Output Parameter:
+. created - the new operator
+
+  Level: advanced
+
 .seealso: `ReLCPImpactApply()`, `ReLCPGetImpact()`
 @*/
 PetscErrorCode ReLCPImpactCreate(MPI_Comm comm, ReLCPImpact *created)
@@ -52,16 +101,14 @@ PetscErrorCode ReLCPImpactCreate(MPI_Comm comm, ReLCPImpact *created)
   ReLCPImpact impact;
 
   PetscFunctionBegin;
-  PetscAssertPointer(created, 2);
+  CheckNotNull(created);
   PetscCall(ReLCPInitializePackage());
   PetscCall(ThreadsChoose(comm));
   PetscCall(PetscHeaderCreate(impact, RELCP_IMPACT_CLASSID, "ReLCPImpact", "Simultaneous impacts", "ReLCP", comm,
                               ReLCPImpactDestroy, ReLCPImpactView));
   impact->owner = (PetscObject)impact;
+  SettingsInitialize(impact_settings, impact);
   impact->restitution = 1;
-  impact->tolerance = 1e-8;
-  impact->angle = 1e-4;
-  impact->detect = PETSC_TRUE;
   PetscCall(PetscStrallocpy(TAOPROJCG, &impact->tao_type));
   PetscCall(ReLCPImpactSetType(impact, RELCPIMPACTREFLECTIONS));
   *created = impact;
@@ -72,14 +119,22 @@ PetscErrorCode ReLCPImpactCreate(MPI_Comm comm, ReLCPImpact *created)
   ReLCPImpactDestroy - Destroys an impact operator
 
   Collective
+
+  Input Parameter:
+. destroyed - the address of the operator, which is cleared
+
+  Level: advanced
+
+.seealso: `ReLCPImpactCreate()`
 @*/
 PetscErrorCode ReLCPImpactDestroy(ReLCPImpact *destroyed)
 {
+  PetscFunctionBegin;
+  CheckNotNull(destroyed);
   ReLCPImpact impact = *destroyed;
 
-  PetscFunctionBegin;
   if (!impact) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
   *destroyed = NULL;
   if (--((PetscObject)impact)->refct > 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscTryTypeMethod(impact, destroy);
@@ -93,15 +148,24 @@ PetscErrorCode ReLCPImpactDestroy(ReLCPImpact *destroyed)
 
   Logically Collective
 
+  Input Parameters:
++ impact - the impact operator
+- type   - the name of the type
+
   Options Database Key:
 . -relcp_impact_type <type> - the type
+
+  Level: advanced
+
+.seealso: `ReLCPImpactGetType()`, `RELCPIMPACTREFLECTIONS`, `RELCPIMPACTPAIRWISE`
 @*/
 PetscErrorCode ReLCPImpactSetType(ReLCPImpact impact, ReLCPImpactType type)
 {
   PetscErrorCode (*create)(ReLCPImpact);
 
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
+  CheckNotNull(type);
   PetscCall(PetscFunctionListFind(impact_types, type, &create));
   PetscCheck(create, CommOf(impact), PETSC_ERR_ARG_UNKNOWN_TYPE, "'%s' is not a ReLCPImpact type", type);
   PetscTryTypeMethod(impact, destroy);
@@ -116,99 +180,23 @@ PetscErrorCode ReLCPImpactSetType(ReLCPImpact impact, ReLCPImpactType type)
   ReLCPImpactGetType - Gets the name of the type
 
   Not Collective
+
+  Input Parameter:
+. impact - the impact operator
+
+  Output Parameter:
+. type - the name of the type
+
+  Level: advanced
+
+.seealso: `ReLCPImpactSetType()`
 @*/
 PetscErrorCode ReLCPImpactGetType(ReLCPImpact impact, ReLCPImpactType *type)
 {
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
+  CheckNotNull(type);
   *type = ((PetscObject)impact)->type_name;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/*@
-  ReLCPImpactSetRestitution - Sets the share of the elastic velocity in the result; the rest is the inelastic one
-
-  Logically Collective
-
-  Options Database Key:
-. -relcp_restitution <e> - from 0 to 1; the default is 1 for an operator alone, and 0 in a solver
-@*/
-PetscErrorCode ReLCPImpactSetRestitution(ReLCPImpact impact, PetscReal restitution)
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
-  PetscCheck(restitution >= 0 && restitution <= 1, CommOf(impact), PETSC_ERR_ARG_OUTOFRANGE,
-             "-relcp_restitution: %.7g is not from 0 to 1", restitution);
-  impact->restitution = restitution;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/*@
-  ReLCPImpactSetTolerances - Sets when an impact has ended, and when it has failed to
-
-  Logically Collective
-
-  Input Parameters:
-+ tol        - the approach that a row may keep, as a share of the largest speed of any row in its group
-- max_rounds - 0 means 10 million, or 10,000 without the detection of equalities
-
-  Options Database Keys:
-+ -relcp_impact_tol <tol>  - from 1e-11 to 0.1; the default is 1e-8
-- -relcp_impact_max_it <n> - the default is 0
-@*/
-PetscErrorCode ReLCPImpactSetTolerances(ReLCPImpact impact, PetscReal tol, PetscInt max_rounds)
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
-  PetscCheck(tol >= 1e-11 && tol <= 0.1, CommOf(impact), PETSC_ERR_ARG_OUTOFRANGE,
-             "-relcp_impact_tol: %.7g is not from 1e-11 to 0.1", tol);
-  PetscCheck(max_rounds >= 0, CommOf(impact), PETSC_ERR_ARG_OUTOFRANGE,
-             "-relcp_impact_max_it: %" PetscInt_FMT " is negative", max_rounds);
-  impact->tolerance = tol;
-  impact->max_rounds = max_rounds;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/*@
-  ReLCPImpactSetDetection - Sets whether to find hidden equalities, without which wedged bodies bounce for ever
-
-  Logically Collective
-
-  Input Parameter:
-. angle - a wedge below this angle, in radians, counts as an equality; a wider one takes about pi / angle rounds
-
-  Options Database Keys:
-+ -relcp_impact_detect_equalities <bool> - the default is true
-- -relcp_impact_equality_angle <angle>   - from 3e-5 to 0.1; the default is 1e-4
-@*/
-PetscErrorCode ReLCPImpactSetDetection(ReLCPImpact impact, PetscBool detect, PetscReal angle)
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
-  PetscCheck(angle >= 3e-5 && angle <= 0.1, CommOf(impact), PETSC_ERR_ARG_OUTOFRANGE,
-             "-relcp_impact_equality_angle: %.7g is not from 3e-5 to 0.1", angle);
-  impact->detect = detect;
-  impact->angle = angle;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/*@
-  ReLCPImpactPairwiseSetRandom - Sets whether `RELCPIMPACTPAIRWISE` takes the rows at random instead of in order
-
-  Logically Collective
-
-  Options Database Keys:
-+ -relcp_impact_pairwise_random <bool> - the default is false
-- -relcp_seed <seed>                   - the seed
-
-  Other types ignore the call.
-@*/
-PetscErrorCode ReLCPImpactPairwiseSetRandom(ReLCPImpact impact, PetscBool random, PetscInt seed)
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
-  impact->random = random;
-  impact->seed = seed;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -216,38 +204,65 @@ PetscErrorCode ReLCPImpactPairwiseSetRandom(ReLCPImpact impact, PetscBool random
   ReLCPImpactSetOptionsPrefix - Sets the prefix of the options of an operator that is used alone
 
   Logically Collective
+
+  Input Parameters:
++ impact - the impact operator
+- prefix - the prefix, without the leading hyphen; or NULL for none
+
+  Level: advanced
+
+.seealso: `ReLCPImpactGetOptionsPrefix()`
 @*/
 PetscErrorCode ReLCPImpactSetOptionsPrefix(ReLCPImpact impact, const char prefix[])
 {
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
   PetscCall(PetscObjectSetOptionsPrefix((PetscObject)impact, prefix));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ImpactReadOptions(ReLCPImpact impact, Options o)
-{
-  double restitution = impact->restitution, tolerance = impact->tolerance, angle = impact->angle;
-  char  *type = NULL;
+/*@
+  ReLCPImpactAppendOptionsPrefix - Appends to the prefix of the options of an operator that is used alone
 
+  Logically Collective
+
+  Input Parameters:
++ impact - the impact operator
+- prefix - the prefix, without the leading hyphen; or NULL for none
+
+  Level: advanced
+
+.seealso: `ReLCPImpactSetOptionsPrefix()`
+@*/
+PetscErrorCode ReLCPImpactAppendOptionsPrefix(ReLCPImpact impact, const char prefix[])
+{
   PetscFunctionBegin;
-  PetscCall(OptionReals(o, "-relcp_restitution", "From 0, inelastic, to 1, elastic", 1, ANY_SIGN, &restitution, NULL));
-  PetscCall(ReLCPImpactSetRestitution(impact, restitution));
-  PetscCall(
-      OptionType(o, "-relcp_impact_type", "Impact operator", impact_types, ((PetscObject)impact)->type_name, &type));
-  if (type) PetscCall(ReLCPImpactSetType(impact, type));
-  PetscCall(PetscFree(type));
-  PetscCall(OptionBool(o, "-relcp_impact_pairwise_random", "Take pairwise impacts in random order", &impact->random));
-  PetscCall(OptionInt(o, "-relcp_impact_max_it", "Most rounds of one impact; 0 chooses", 0, PETSC_MAX_INT,
-                      &impact->max_rounds));
-  PetscCall(OptionReals(o, "-relcp_impact_tol", "Relative approach that may stay", 1, POSITIVE, &tolerance, NULL));
-  PetscCall(ReLCPImpactSetTolerances(impact, tolerance, impact->max_rounds));
-  PetscCall(OptionBool(o, "-relcp_impact_detect_equalities", "Find wedged contacts", &impact->detect));
-  PetscCall(OptionReals(o, "-relcp_impact_equality_angle", "Narrower wedges do not bounce", 1, POSITIVE, &angle, NULL));
-  PetscCall(ReLCPImpactSetDetection(impact, impact->detect, angle));
-  PetscCall(TaoInitializePackage());
-  PetscCall(OptionType(o, "-relcp_impact_tao_type", "Solver of impacts", TaoList, impact->tao_type, &impact->tao_type));
-  PetscCall(TaoTypeCheckBounded(CommOf(impact), "-relcp_impact_tao_type", impact->tao_type));
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
+  PetscCall(PetscObjectAppendOptionsPrefix((PetscObject)impact, prefix));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPImpactGetOptionsPrefix - Gets the prefix of the operator's options, which for a solver's operator is the solver's
+
+  Not Collective
+
+  Input Parameter:
+. impact - the impact operator
+
+  Output Parameter:
+. prefix - the prefix, or NULL
+
+  Level: advanced
+
+.seealso: `ReLCPImpactSetOptionsPrefix()`
+@*/
+PetscErrorCode ReLCPImpactGetOptionsPrefix(ReLCPImpact impact, const char *prefix[])
+{
+  PetscFunctionBegin;
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
+  CheckNotNull(prefix);
+  PetscCall(PetscObjectGetOptionsPrefix(impact->owner, prefix));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -256,21 +271,30 @@ PetscErrorCode ImpactReadOptions(ReLCPImpact impact, Options o)
 
   Collective
 
+  Input Parameter:
+. impact - the impact operator
+
+  Level: advanced
+
+  Note:
   `ReLCPSetFromOptions()` does this for a solver's own operator.
+
+.seealso: `ReLCPImpactSetOptionsPrefix()`
 @*/
 PetscErrorCode ReLCPImpactSetFromOptions(ReLCPImpact impact)
 {
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
-  Options o = {.object = impact->owner, .known = &impact->option_names};
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
+  OptionNames known = {0};
+  Options     o = {.object = impact->owner, .known = &known};
 
   PetscObjectOptionsBegin(impact->owner);
   o.items = PetscOptionsObject;
-  PetscCall(ImpactReadOptions(impact, o));
+  PetscCall(SettingsReadOptions(o, impact_settings, impact, false));
   PetscCall(OptionInt(o, "-relcp_seed", "Seed of the random order", 0, PETSC_MAX_INT, &impact->seed));
   PetscOptionsEnd();
   PetscCall(ImpactReadTaoOptions(impact));
-  PetscCall(OptionsRefuseUnknown(impact->owner, "relcp_impact_", &impact->option_names));
+  PetscCall(OptionsRefuseUnknown(impact->owner, "relcp_impact_", &known));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -278,16 +302,63 @@ PetscErrorCode ReLCPImpactSetFromOptions(ReLCPImpact impact)
   ReLCPImpactView - Describes the operator on an ASCII viewer, or on standard output if that is NULL
 
   Collective
+
+  Input Parameters:
++ impact - the impact operator
+- viewer - the viewer, or NULL for standard output
+
+  Level: advanced
+
+  Note:
+  It writes nothing to a viewer of another type than ASCII.
+
+.seealso: `ReLCPImpactViewFromOptions()`
 @*/
 PetscErrorCode ReLCPImpactView(ReLCPImpact impact, PetscViewer viewer)
 {
+  PetscBool ascii;
+
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
   if (!viewer) PetscCall(PetscViewerASCIIGetStdout(CommOf(impact), &viewer));
+  CheckObject(viewer, PETSC_VIEWER_CLASSID);
+  PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &ascii));
+  if (!ascii) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(
       PetscViewerASCIIPrintf(viewer, "restitution %.7g, impact type %s%s, tolerance %.7g, solver %s, equalities %s\n",
                              impact->restitution, ((PetscObject)impact)->type_name, impact->random ? " at random" : "",
                              impact->tolerance, impact->tao_type, impact->detect ? "detected" : "not detected"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPImpactViewFromOptions - Views the impact operator if an option asks for it
+
+  Collective
+
+  Input Parameters:
++ impact - the impact operator
+. object - gives the options prefix; or NULL for the viewed object's own
+- name   - the option, such as "-my_view"
+
+  Level: advanced
+
+.seealso: `ReLCPImpactView()`
+@*/
+PetscErrorCode ReLCPImpactViewFromOptions(ReLCPImpact impact, PetscObject object, const char name[])
+{
+  PetscFunctionBegin;
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
+  CheckNotNull(name);
+  const PetscObject self = (PetscObject)impact;
+  PetscOptions      own = self->options;
+
+  /* A solver's operator reads the solver's database, but PETSc looks in that of the object that it views. */
+  self->options = impact->owner->options;
+  const PetscErrorCode error = PetscObjectViewFromOptions(self, object ? object : impact->owner, name);
+
+  self->options = own;
+  PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -297,7 +368,8 @@ PetscErrorCode ReLCPImpactView(ReLCPImpact impact, PetscViewer viewer)
   Collective
 
   Input Parameters:
-+ normals      - N, with a column for each contact; any Mat that `MatConvert()` can turn into AIJ
++ impact       - the impact operator
+. normals      - N, with a column for each contact; any Mat that `MatConvert()` can turn into AIJ
 - inverse_mass - symmetric and positive semidefinite, or NULL for unit masses
 
   Input/Output Parameter:
@@ -306,6 +378,9 @@ PetscErrorCode ReLCPImpactView(ReLCPImpact impact, PetscViewer viewer)
   Output Parameter:
 . impulses - optional: one for each column, and none negative
 
+  Level: advanced
+
+  Note:
   An impact that does not end raises `PETSC_ERR_NOT_CONVERGED`, and leaves the velocity as it was.
 
 .seealso: `ReLCPImpactGetStatistics()`
@@ -317,7 +392,9 @@ PetscErrorCode ReLCPImpactApply(ReLCPImpact impact, Mat normals, Mat inverse_mas
   Vec      own = NULL;
 
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
+  CheckObject(normals, MAT_CLASSID);
+  CheckObject(velocity, VEC_CLASSID);
   PetscCall(MatGetLocalSize(normals, &unknowns, &contacts));
   PetscCall(MatGetOwnershipRangeColumn(normals, &first, NULL));
   PetscCall(VecGetLocalSize(velocity, &sizes[0]));
@@ -344,14 +421,25 @@ PetscErrorCode ReLCPImpactApply(ReLCPImpact impact, Mat normals, Mat inverse_mas
 }
 
 /*@
-  ReLCPImpactGetStatistics - Gets a pointer to the figures of the last impact, which the operator keeps up to date
+  ReLCPImpactGetStatistics - Gets a pointer to the statistics of the last impact, which the operator keeps up to date
 
   Not Collective
+
+  Input Parameter:
+. impact - the impact operator
+
+  Output Parameter:
+. statistics - the statistics, borrowed
+
+  Level: advanced
+
+.seealso: `ReLCPImpactApply()`
 @*/
 PetscErrorCode ReLCPImpactGetStatistics(ReLCPImpact impact, const ReLCPImpactStatistics **statistics)
 {
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(impact, RELCP_IMPACT_CLASSID, 1);
+  CheckObject(impact, RELCP_IMPACT_CLASSID);
+  CheckNotNull(statistics);
   *statistics = &impact->statistics;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,27 +1,55 @@
-/* The QP of some of an impact's rows, through a Tao. */
-#include <relcp/private/impactimpl.h>
-#include <relcp/private/taotypes.h>
+/* Solves the QP of a subset of an impact's rows with a Tao. */
+#include "impact/impact.h"
+#include "tao/taotypes.h"
 
-/* PETSc's types reach only so many digits, so each run of the Tao solves for a correction of order one. */
-enum { MOST_CORRECTIONS = 12 };
-static const double reachable = 1e-6;
+/* Iterative refinement. PETSc's types reach only about this relative accuracy, so each run of the Tao solves for a
+   correction that is scaled to order one. A few suffice, unless there is no solution. */
+static const double petsc_accuracy = 1e-6;
+enum { MAX_CORRECTIONS = 12 };
+
+/* Our types measure the weighted error, which must end below 1. They aim for this, to leave room for rounding. */
+static const double weighted_accuracy = 0.5;
+
+/* The iterations between two polls of the solver. Those of a type with a KSP cost enough to poll at each. */
+enum { POLL_ITERATIONS = 256 };
+
+/* Setting up a QP and its Tao costs about as much as this many iterations. */
+enum { TAO_SETUP_ITERATIONS = 30 };
 
 typedef struct {
-  Mat H;
-  Vec x, linear, floor, weight; /* weight is the inverse of each row's accuracy */
-  Vec correction, slope, lower, upper;
-} Reduced;
+  Collision *collision;
+  PetscInt   next_poll;
+  Mat        H;
+  Vec        x, linear, bound, weight;    /* the QP; weight is the inverse of each row's accuracy */
+  Vec correction, residual, lower, upper; /* the problem of a correction, whose linear term is the gradient at x */
+} ReducedQp;
 
 static PetscErrorCode ObjectiveAndGradient(PETSC_UNUSED Tao tao, Vec x, PetscReal *value, Vec gradient, void *context)
 {
-  const Reduced *q = context;
-  double         dots[2];
+  const ReducedQp *q = context;
+  double           dots[2];
 
   PetscFunctionBegin;
   PetscCall(MatMult(q->H, x, gradient));
-  PetscCall(VecAXPY(gradient, 1, q->slope));
-  PetscCall(VecMDot(x, 2, (Vec[2]){gradient, q->slope}, dots));
+  PetscCall(VecAXPY(gradient, 1, q->residual));
+  PetscCall(VecMDot(x, 2, (Vec[2]){gradient, q->residual}, dots));
   *value = (dots[0] + dots[1]) / 2;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ConvergenceTest(Tao tao, void *context)
+{
+  ReducedQp                   *q = context;
+  const ReLCPImpactStatistics *statistics = &q->collision->impact->statistics;
+
+  PetscFunctionBegin;
+  PetscCall(TaoDefaultConvergenceTest(tao, NULL));
+  if (tao->niter < q->next_poll) PetscFunctionReturn(PETSC_SUCCESS);
+  q->next_poll = tao->niter + (tao->ksp ? 1 : POLL_ITERATIONS);
+  PetscCall(CollisionPoll(q->collision, (Activity){.what = "resolving an impact",
+                                                   .unit = "iterations",
+                                                   .count = statistics->qp_iterations + tao->niter}));
+  if (!statistics->converged) tao->reason = TAO_DIVERGED_MAXITS;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -39,6 +67,7 @@ PetscErrorCode ImpactReadTaoOptions(ReLCPImpact impact)
   Tao tao;
 
   PetscFunctionBegin;
+  PetscCall(TaoTypeCheckBounded(PetscObjectComm((PetscObject)impact), "-relcp_impact_tao_type", impact->tao_type));
   PetscCall(CreateTao(impact, impact->tao_type, 0, &tao));
   PetscCall(TaoDestroy(&tao));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -52,7 +81,7 @@ static PetscErrorCode ExtractMatrix(const Collision *c, double shift, Mat *H)
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(c->count + 1, &indices));
   for (int r = 0; r < c->count; r++)
-    if (c->chosen[r]) indices[count++] = c->clusters.first + r;
+    if (c->chosen[r]) indices[count++] = c->clusters->first + r;
   PetscCall(ISCreateGeneral(c->comm, count, indices, PETSC_OWN_POINTER, &rows));
   PetscCall(MatCreateSubMatrix(c->A, rows, rows, MAT_INITIAL_MATRIX, H));
   PetscCall(ISDestroy(&rows));
@@ -60,9 +89,9 @@ static PetscErrorCode ExtractMatrix(const Collision *c, double shift, Mat *H)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Extract(const Collision *c, const Subproblem *subproblem, Reduced *q)
+static PetscErrorCode Extract(const Collision *c, const Subproblem *subproblem, ReducedQp *q)
 {
-  Vec    *vecs[] = {&q->linear, &q->floor, &q->weight, &q->x, &q->correction, &q->slope, &q->lower, &q->upper};
+  Vec    *vecs[] = {&q->linear, &q->bound, &q->weight, &q->x, &q->correction, &q->residual, &q->lower, &q->upper};
   double *entries[4];
 
   PetscFunctionBegin;
@@ -75,16 +104,16 @@ static PetscErrorCode Extract(const Collision *c, const Subproblem *subproblem, 
 
     entries[0][i] = c->linear[r];
     entries[1][i] = free ? PETSC_NINFINITY : 0;
-    entries[2][i] = 1 / (subproblem->accuracy > 0 ? subproblem->accuracy : 0.1 * c->slack[r]);
+    entries[2][i] = 1 / (subproblem->accuracy > 0 ? subproblem->accuracy : slack_accuracy * c->slack[r]);
     entries[3][i++] = subproblem->warm ? c->step[r] : 0;
   }
   for (int k = 0; k < 4; k++) PetscCall(VecRestoreArrayWrite(*vecs[k], &entries[k]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Destroy(Reduced *q)
+static PetscErrorCode Destroy(ReducedQp *q)
 {
-  Vec *vecs[] = {&q->x, &q->linear, &q->floor, &q->weight, &q->correction, &q->slope, &q->lower, &q->upper};
+  Vec *vecs[] = {&q->x, &q->linear, &q->bound, &q->weight, &q->correction, &q->residual, &q->lower, &q->upper};
 
   PetscFunctionBegin;
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(vecs); k++) PetscCall(VecDestroy(vecs[k]));
@@ -94,21 +123,21 @@ static PetscErrorCode Destroy(Reduced *q)
 
 enum { ABSOLUTE, WEIGHTED };
 
-/* Sets q->slope to the gradient, and measures how far a projected step along it would move x. */
-static PetscErrorCode MeasureErrors(const Reduced *q, double errors[2])
+/* Sets q->residual to the gradient at x, and measures how far a projected step along it would move x. */
+static PetscErrorCode MeasureErrors(const ReducedQp *q, double errors[2])
 {
-  const double  *x, *gradient, *floor, *weight;
-  Vec            vecs[] = {q->x, q->slope, q->floor, q->weight};
-  const double **arrays[] = {&x, &gradient, &floor, &weight};
+  const double  *x, *gradient, *bound, *weight;
+  Vec            vecs[] = {q->x, q->residual, q->bound, q->weight};
+  const double **arrays[] = {&x, &gradient, &bound, &weight};
   PetscInt       count;
 
   PetscFunctionBegin;
-  PetscCall(MatMultAdd(q->H, q->x, q->linear, q->slope));
+  PetscCall(MatMultAdd(q->H, q->x, q->linear, q->residual));
   PetscCall(VecGetLocalSize(q->x, &count));
   for (int k = 0; k < 4; k++) PetscCall(VecGetArrayRead(vecs[k], arrays[k]));
   errors[ABSOLUTE] = errors[WEIGHTED] = 0;
   for (PetscInt i = 0; i < count; i++) {
-    const double error = isfinite(gradient[i]) ? fabs(Min(x[i] - floor[i], gradient[i])) : INFINITY;
+    const double error = isfinite(gradient[i]) ? fabs(Min(x[i] - bound[i], gradient[i])) : INFINITY;
 
     errors[ABSOLUTE] = Max(errors[ABSOLUTE], error);
     errors[WEIGHTED] = Max(errors[WEIGHTED], error * weight[i]);
@@ -118,15 +147,16 @@ static PetscErrorCode MeasureErrors(const Reduced *q, double errors[2])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Correct(ReLCPImpact impact, TaoType type, Reduced *q, double unit)
+static PetscErrorCode Correct(TaoType type, ReducedQp *q, double unit, PetscInt64 max_iterations)
 {
+  ReLCPImpact  impact = q->collision->impact;
   const double box = strcmp(type, TAOBQPIP) ? PETSC_INFINITY : INTERIOR_BOX;
   Tao          tao;
   PetscInt     rows;
 
   PetscFunctionBegin;
-  PetscCall(VecScale(q->slope, 1 / unit));
-  PetscCall(VecWAXPY(q->lower, -1, q->x, q->floor));
+  PetscCall(VecScale(q->residual, 1 / unit));
+  PetscCall(VecWAXPY(q->lower, -1, q->x, q->bound));
   PetscCall(VecScale(q->lower, 1 / unit));
   PetscCall(VecSet(q->upper, -box));
   PetscCall(VecPointwiseMax(q->lower, q->lower, q->upper));
@@ -139,29 +169,36 @@ static PetscErrorCode Correct(ReLCPImpact impact, TaoType type, Reduced *q, doub
   PetscCall(TaoSetObjectiveAndGradient(tao, NULL, ObjectiveAndGradient, q));
   PetscCall(TaoSetConstantHessian(tao, q->H));
   PetscCall(PetscObjectCompose((PetscObject)tao, TAO_WEIGHTS, (PetscObject)q->weight));
-  PetscCall(TaoSetTolerances(tao, TaoTypeIsOurs(type) ? 0.5 / unit : reachable, 0, 0));
+  PetscCall(TaoSetTolerances(tao, TaoTypeIsOurs(type) ? weighted_accuracy / unit : petsc_accuracy, 0, 0));
+  PetscCall(TaoSetMaximumIterations(tao, (PetscInt)PetscMin(tao->max_it, max_iterations)));
+  PetscCall(TaoSetConvergenceTest(tao, ConvergenceTest, q));
+  q->next_poll = 0;
   PetscCall(TaoSolveGuarded(tao, &(bool){false}));
+  q->collision->row_updates += (double)(tao->niter + TAO_SETUP_ITERATIONS) * (double)(rows + OVERHEAD_ROWS);
   impact->statistics.qp_iterations += tao->niter;
   PetscCall(TaoDestroy(&tao));
   PetscCall(VecAXPY(q->x, unit, q->correction));
-  PetscCall(VecPointwiseMax(q->x, q->x, q->floor));
+  PetscCall(VecPointwiseMax(q->x, q->x, q->bound));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode CollisionSolve(Collision *c, Subproblem subproblem)
+PetscErrorCode CollisionSolve(Collision *c, Subproblem subproblem, bool *solved)
 {
-  Reduced       q;
-  double        errors[2];
-  const double *x;
+  const ReLCPImpactStatistics *statistics = &c->impact->statistics;
+  const PetscInt64             last = statistics->qp_iterations + subproblem.max_iterations;
+  ReducedQp                    q = {.collision = c};
+  double                       errors[2];
+  const double                *x;
 
   PetscFunctionBegin;
   PetscCall(Extract(c, &subproblem, &q));
   for (int k = 0;; k++) {
     PetscCall(MeasureErrors(&q, errors));
-    if (errors[WEIGHTED] <= 1 || errors[WEIGHTED] == INFINITY || k == MOST_CORRECTIONS) break;
-    PetscCall(Correct(c->impact, subproblem.type, &q, errors[ABSOLUTE]));
+    if (errors[WEIGHTED] <= 1 || errors[WEIGHTED] == INFINITY || k == MAX_CORRECTIONS) break;
+    if (statistics->qp_iterations >= last || !statistics->converged) break;
+    PetscCall(Correct(subproblem.type, &q, errors[ABSOLUTE], last - statistics->qp_iterations));
   }
-  if (errors[WEIGHTED] > 1) CollisionFail(c, "has no solution that the Tao can find; moving walls may leave no room");
+  *solved = errors[WEIGHTED] <= 1;
   PetscCall(VecGetArrayRead(q.x, &x));
   for (int r = 0, i = 0; r < c->count; r++)
     if (c->chosen[r]) c->step[r] = x[i++];

@@ -1,8 +1,8 @@
 /* The built-in operators. They differ only in which violated rows they reflect together. */
-#include <relcp/private/impactimpl.h>
-#include <relcp/private/random.h>
+#include "impact/impact.h"
+#include "sys/random.h"
 
-/* Generalised reflections keep all of them. */
+/* Generalised reflections reflect all violated rows together, so they have nothing to choose. */
 PetscErrorCode ReLCPImpactCreate_Reflections(ReLCPImpact impact)
 {
   PetscFunctionBegin;
@@ -10,51 +10,62 @@ PetscErrorCode ReLCPImpactCreate_Reflections(ReLCPImpact impact)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static double Turn(ReLCPImpact impact, const Collision *c, int r)
+/* The stream of a row's random draws. With a key it does not depend on the partition. */
+static uint64_t StreamOf(ReLCPImpact impact, const Collision *c, int r)
 {
-  const double key = c->problem->key ? c->problem->key[r] : (double)(c->clusters.first + r);
+  uint64_t stream = RandomStream(impact->seed, RANDOM_IMPACT, c->problem->event);
+
+  if (c->problem->key) {
+    for (int k = 0; k < KEY_PARTS - 1; k++) stream = RandomKey(stream, (uint64_t)c->problem->key[r].part[k]);
+    return stream;
+  }
+  /* The index is hashed as a double, so that a seed gives ReLCPImpactApply() the same order in every release. */
+  const double index = (double)(c->clusters->first + r);
   uint64_t     bits;
 
-  if (!impact->random) return key;
-  memcpy(&bits, &key, sizeof(bits));
-  return RandomUniform(RandomKey(RandomStream(impact->seed, RANDOM_IMPACT, c->problem->event), bits),
-                       (uint64_t)impact->statistics.rounds);
+  memcpy(&bits, &index, sizeof(bits));
+  return RandomKey(stream, bits);
 }
 
-/* Joints and wedged rows pass an impulse on at once, so that all rows of their cluster feel each other. */
-static PetscErrorCode KeepFirstOfTiedClusters(Collision *c, const double turn[])
+/* A row's place in this round. Its global index breaks ties, so no two rows have the same. */
+static OrderKey OrderOf(ReLCPImpact impact, const Collision *c, int r)
 {
-  double *first = c->work[1];
+  OrderKey order = {0};
 
+  if (impact->random)
+    order.part[0] = (PetscInt64)(RandomKey(StreamOf(impact, c, r), (uint64_t)impact->statistics.rounds) >> 1);
+  else if (c->problem->key) order = c->problem->key[r];
+  order.part[KEY_PARTS - 1] = c->clusters->first + r;
+  return order;
+}
+
+/* Equality rows transmit an impulse at once, which couples all rows of their cluster. So only its first is kept.
+   Overwrites `order`. */
+static PetscErrorCode KeepFirstInClustersWithEqualities(Collision *c, OrderKey order[])
+{
   PetscFunctionBegin;
-  PetscCall(PetscArraycpy(first, turn, c->count));
-  PetscCall(ClustersReduce(&c->clusters, MPI_MIN, first));
+  PetscCall(ClustersMinKeys(c->clusters, order));
   for (int r = 0; r < c->count; r++)
-    first[r] = c->chosen[r] && turn[r] == first[r] ? (double)(c->clusters.first + r) : INFINITY;
-  PetscCall(ClustersReduce(&c->clusters, MPI_MIN, first));
-  for (int r = 0; r < c->count; r++)
-    if (c->tied[r]) c->chosen[r] = first[r] == (double)(c->clusters.first + r);
+    if (c->tied[r]) c->chosen[r] = order[r].part[KEY_PARTS - 1] == c->clusters->first + r;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Keeps the rows whose turn comes before that of all their violated neighbours. They do not feel each other, so to
-   reflect them at once is to reflect them one by one. */
+/* Keeps the rows that come before all their violated neighbours. These are uncoupled, so reflecting them together is
+   the same as reflecting them one by one. */
 static PetscErrorCode ReLCPImpactChoose_Pairwise(ReLCPImpact impact, Collision *c)
 {
-  const Clusters *graph = &c->clusters;
-  double         *turn = c->work[0];
+  const Clusters *graph = c->clusters;
+  OrderKey       *order;
 
   PetscFunctionBegin;
-  for (int r = 0; r < c->count; r++) turn[r] = c->chosen[r] ? Turn(impact, c, r) : INFINITY;
-  PetscCall(ClustersShare(graph, turn));
+  PetscCall(PetscMalloc1(c->count + graph->ghosts + 1, &order));
+  for (int r = 0; r < c->count; r++) order[r] = c->chosen[r] ? OrderOf(impact, c, r) : last_key;
+  PetscCall(ClustersShareKeys(graph, order));
   for (int r = 0; r < c->count; r++)
-    for (int k = graph->start[r]; c->chosen[r] && k < graph->start[r + 1]; k++) {
-      const int  other = graph->neighbour[k];
-      const bool earlier = other < c->count ? other < r : graph->ghost_index[other - c->count] < graph->first;
-
-      c->chosen[r] = turn[r] < turn[other] || (turn[r] == turn[other] && !earlier);
-    }
-  if (c->any_tied) PetscCall(KeepFirstOfTiedClusters(c, turn));
+    for (int k = graph->start[r]; c->chosen[r] && k < graph->start[r + 1]; k++)
+      c->chosen[r] = KeyPrecedes(&order[r], &order[graph->neighbour[k]]);
+  if (c->any_tied) PetscCall(KeepFirstInClustersWithEqualities(c, order));
+  PetscCall(PetscFree(order));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,14 +1,15 @@
-#include <relcp/private/sys.h>
+/* Collective helpers: errors raised on all ranks, a sparse all-to-all exchange, and the resizing of a Vec. */
+#include "sys/sys.h"
 
 PetscErrorCode MessageShare(MPI_Comm comm, char message[MESSAGE_SIZE])
 {
-  int speaker;
+  int root;
 
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_rank(comm, &speaker));
-  if (!message[0]) speaker = INT_MAX;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, comm));
-  if (speaker != INT_MAX) PetscCallMPI(MPI_Bcast(message, MESSAGE_SIZE, MPI_CHAR, speaker, comm));
+  PetscCallMPI(MPI_Comm_rank(comm, &root));
+  if (!message[0]) root = INT_MAX;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &root, 1, MPI_INT, MPI_MIN, comm));
+  if (root != INT_MAX) PetscCallMPI(MPI_Bcast(message, MESSAGE_SIZE, MPI_CHAR, root, comm));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -105,7 +106,7 @@ PetscErrorCode VecEnsure(MPI_Comm comm, PetscInt size, Vec *vec)
   if (*vec) PetscCall(VecGetLocalSize(*vec, &old));
   bool differs = old != size;
 
-  PetscCall(Anywhere(comm, &differs));
+  PetscCall(AllreduceOr(comm, &differs));
   if (!differs) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(VecDestroy(vec));
   PetscCall(VecCreate(comm, vec));

@@ -1,4 +1,4 @@
-#include <relcp/private/sys.h>
+#include "sys/sys.h"
 
 LogEvents relcp_events;
 
@@ -7,11 +7,11 @@ PetscErrorCode LogEventsRegister(PetscClassId class)
   const struct {
     const char    *name;
     PetscLogEvent *event;
-  } events[] = {{"ReLCPStep", &relcp_events.step},         {"ReLCPUntangle", &relcp_events.untangle},
+  } events[] = {{"ReLCPStep", &relcp_events.step},         {"ReLCPUntangle", &relcp_events.depenetrate},
                 {"ReLCPMigrate", &relcp_events.migrate},   {"ReLCPNeighbours", &relcp_events.neighbours},
                 {"ReLCPContacts", &relcp_events.contacts}, {"ReLCPDynamics", &relcp_events.dynamics},
                 {"ReLCPAssemble", &relcp_events.assemble}, {"ReLCPQP", &relcp_events.qp},
-                {"ReLCPSweep", &relcp_events.sweep},       {"ReLCPAnalyse", &relcp_events.analyse},
+                {"ReLCPSweep", &relcp_events.iterate},     {"ReLCPAnalyse", &relcp_events.analyse},
                 {"ReLCPImpact", &relcp_events.impact},     {"ReLCPOutput", &relcp_events.output}};
 
   PetscFunctionBegin;

@@ -1,5 +1,5 @@
+#include "sys/list.h"
 #include <limits.h>
-#include <relcp/private/list.h>
 #include <stdlib.h>
 
 void ListReserve(List *list, int count, size_t size)

@@ -1,5 +1,6 @@
+/* Reads options, and refuses values and names that PETSc would let pass. */
+#include "sys/options.h"
 #include <errno.h>
-#include <relcp/private/options.h>
 #include <strings.h>
 
 #define Refuse(o, name, format, ...)                                                                                   \
@@ -147,21 +148,19 @@ PetscErrorCode OptionChoices(Options o, const char *name, const char *help, cons
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode OptionString(Options o, const char *name, const char *help, char **value)
+PetscErrorCode OptionText(Options o, const char *name, const char *help, const char **value)
 {
   const char *text;
 
   PetscFunctionBegin;
   PetscCall(Describe(o, name, help, *value ? *value : ""));
   PetscCall(FindValue(o, name, &text));
-  if (!text) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscFree(*value));
-  PetscCall(PetscStrallocpy(text, value));
+  if (text) *value = text;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode OptionType(Options o, const char *name, const char *help, PetscFunctionList types, const char *current,
-                          char **value)
+                          const char **value)
 {
   const char **registered, *names[MAX_OPTIONS + 1] = {0};
   int          count, choice = 0;
@@ -177,13 +176,11 @@ PetscErrorCode OptionType(Options o, const char *name, const char *help, PetscFu
   PetscCall(PetscFree(registered));
   PetscCall(OptionChoices(o, name, help, names, 1, &choice));
   PetscCall(PetscOptionsHasName(o.object->options, o.object->prefix, name, &given));
-  if (!given) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscFree(*value));
-  PetscCall(PetscStrallocpy(names[choice], value));
+  *value = given ? names[choice] : NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static int EditDistance(const char *a, const char *b)
+int EditDistance(const char *a, const char *b)
 {
   enum { LONGEST = 127 };
   const int n = (int)PetscMin(strlen(b), LONGEST);
@@ -211,14 +208,32 @@ static int Remoteness(const char *given, const char *known)
   return strncmp(given, known, PetscMin(strlen(given), strlen(known))) ? distance : PetscMin(distance, 3);
 }
 
+const char *OptionNearest(const OptionNames *known, const char *given)
+{
+  const char *nearest = known->names[0] + 1;
+
+  for (int k = 1; k < known->count; k++)
+    if (Remoteness(given, known->names[k] + 1) < Remoteness(given, nearest)) nearest = known->names[k] + 1;
+  return nearest;
+}
+
+const char *OptionOfInnerSolver(const char *name)
+{
+  static const char *const prefixes[] = {"relcp_impact_friction_", "relcp_impact_", "relcp_"};
+
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(prefixes); k++)
+    if (!strncasecmp(name, prefixes[k], strlen(prefixes[k]))) return name + strlen(prefixes[k]);
+  return NULL;
+}
+
 /* PETSc's own objects read some of their options only while they solve. */
-static bool IsReadLater(const char *rest)
+static bool IsReadLater(const char *name)
 {
   static const char *const starts[] = {"tao_view", "tao_converged_reason", "ksp_", "pc_", "sub_", "mg_",
                                        "mat_view", "resistance_"};
+  const char              *rest = OptionOfInnerSolver(name);
 
-  if (!strncmp(rest, "impact_", strlen("impact_"))) rest += strlen("impact_");
-  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(starts); k++)
+  for (size_t k = 0; rest && k < PETSC_STATIC_ARRAY_LENGTH(starts); k++)
     if (!strncmp(rest, starts[k], strlen(starts[k]))) return true;
   return false;
 }
@@ -234,15 +249,81 @@ PetscErrorCode OptionsRefuseUnknown(PetscObject object, const char *family, cons
   PetscCall(PetscOptionsLeftGet(object->options, &count, &names, &values));
   for (PetscInt k = 0; k < count && !message[0]; k++) {
     if (strncasecmp(names[k], prefix, skip) != 0 || strncasecmp(names[k] + skip, family, strlen(family)) != 0) continue;
-    const char *given = names[k] + skip, *nearest = known->names[0] + 1;
+    const char *given = names[k] + skip, *nearest = OptionNearest(known, given);
 
-    if (IsReadLater(given + strlen(family))) continue;
-    for (int j = 1; j < known->count; j++)
-      if (Remoteness(given, known->names[j] + 1) < Remoteness(given, nearest)) nearest = known->names[j] + 1;
+    if (IsReadLater(given)) continue;
     if (strcasecmp(given, nearest) != 0)
       snprintf(message, sizeof(message), "-%s: no such option; the nearest is -%s%s", names[k], prefix, nearest);
   }
   PetscCall(PetscOptionsLeftRestore(object->options, &count, &names, &values));
   PetscCall(MessageRaise(PetscObjectComm(object), PETSC_ERR_USER_INPUT, message));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPOptionsInt - Reads a whole number for a type, and refuses one that is out of its range
+
+  Logically Collective
+
+  Input Parameters:
++ o    - as the type's setfromoptions has got it
+. name - the option, without the solver's prefix; a string literal
+. help - what `-help` says of it
+. low  - the least that it may be
+- high - the most
+
+  Input/Output Parameter:
+. value - it stays as it is unless the option is given
+
+  Level: developer
+
+.seealso: `ReLCPOptionsReal()`, `ReLCPRegister()`
+@*/
+PetscErrorCode ReLCPOptionsInt(Options o, const char name[], const char help[], PetscInt low, PetscInt high,
+                               PetscInt *value)
+{
+  PetscFunctionBegin;
+  CheckNotNull(o.object);
+  CheckNotNull(name);
+  CheckNotNull(help);
+  CheckNotNull(value);
+  PetscCall(OptionInt(o, name, help, low, high, value));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPOptionsReal - Reads a finite number for a type, and refuses one that is out of its range
+
+  Logically Collective
+
+  Input Parameters:
++ o    - as the type's setfromoptions has got it
+. name - the option, without the solver's prefix; a string literal
+. help - what `-help` says of it
+. low  - the least that it may be
+- high - the most
+
+  Input/Output Parameter:
+. value - it stays as it is unless the option is given
+
+  Level: developer
+
+.seealso: `ReLCPOptionsInt()`, `ReLCPRegister()`
+@*/
+PetscErrorCode ReLCPOptionsReal(Options o, const char name[], const char help[], PetscReal low, PetscReal high,
+                                PetscReal *value)
+{
+  PetscBool given;
+
+  PetscFunctionBegin;
+  CheckNotNull(o.object);
+  CheckNotNull(name);
+  CheckNotNull(help);
+  CheckNotNull(value);
+  double read = *value;
+
+  PetscCall(OptionReals(o, name, help, 1, ANY_SIGN, &read, &given));
+  if (given && (read < low || read > high)) Refuse(o, name, "%.7g is not from %.7g to %.7g", read, low, high);
+  *value = read;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,7 +1,7 @@
-/* A sample sort. */
-#include <relcp/private/sys.h>
+/* A parallel sample sort by id. */
+#include "sys/sys.h"
 
-enum { SAMPLES = 32 };
+enum { SAMPLES = 32 }; /* from each rank; they affect only the balance of the result */
 
 static int CompareIds(const void *left, const void *right)
 {

@@ -1,4 +1,5 @@
-#include <relcp/private/threads.h>
+/* Splits loops into chunks, and runs those on OpenMP threads. */
+#include "sys/threads.h"
 #include <stdint.h>
 
 static int thread_count = 1;

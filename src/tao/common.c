@@ -1,4 +1,5 @@
-#include <relcp/private/taotypes.h>
+/* The feasible set, the reductions and the convergence report that all our Tao types use. */
+#include "tao/taotypes.h"
 
 /* A constant Vec that the Tao keeps, to stand in for one that the application left out. */
 static PetscErrorCode GetConstant(Tao tao, const char *name, double value, Vec *vec)
@@ -16,6 +17,29 @@ static PetscErrorCode GetConstant(Tao tao, const char *name, double value, Vec *
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The loops run over plain arrays, where PETSc cannot check the sizes. */
+static PetscErrorCode CheckSizes(Tao tao)
+{
+  static const char *const names[] = {"gradient of the first solve", "lower bound", "upper bound", "friction"};
+  Vec                      vecs[] = {tao->gradient, tao->XL, tao->XU, NULL};
+  char                     message[MESSAGE_SIZE] = "";
+  PetscInt                 unknowns, count;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_CONES, (PetscObject *)&vecs[3]));
+  PetscCall(VecGetLocalSize(tao->solution, &unknowns));
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(vecs) && !message[0]; k++) {
+    if (!vecs[k]) continue;
+    PetscCall(VecGetLocalSize(vecs[k], &count));
+    if (count != unknowns)
+      snprintf(message, sizeof(message),
+               "The %s has %" PetscInt_FMT " entries on a rank where the solution has %" PetscInt_FMT, names[k], count,
+               unknowns);
+  }
+  PetscCall(MessageRaise(PetscObjectComm((PetscObject)tao), PETSC_ERR_ARG_SIZ, message));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode FeasibleGet(Tao tao, Feasible *feasible)
 {
   PetscInt    count;
@@ -23,24 +47,28 @@ PetscErrorCode FeasibleGet(Tao tao, Feasible *feasible)
 
   PetscFunctionBegin;
   PetscCall(TaoComputeVariableBounds(tao));
-  /* A solver has done this already for its own Tao, which has weights. */
+  /* The owner of an inner Tao, which is recognised by its weights, has chosen the thread count already. */
   PetscCall(PetscObjectQuery((PetscObject)tao, TAO_WEIGHTS, &weights));
   if (!weights) PetscCall(ThreadsChoose(PetscObjectComm((PetscObject)tao)));
   PetscCall(VecGetLocalSize(tao->solution, &count));
-  *feasible =
-      (Feasible){.count = (int)count, .chunks = ChunkCount((int)count, GRAIN_ARITHMETIC), .vecs = {tao->XL, tao->XU}};
-  if (!tao->XL) PetscCall(GetConstant(tao, "ReLCP_open_lower", PETSC_NINFINITY, &feasible->vecs[0]));
-  if (!tao->XU) PetscCall(GetConstant(tao, "ReLCP_open_upper", PETSC_INFINITY, &feasible->vecs[1]));
-  if (weights) feasible->vecs[2] = (Vec)weights;
-  else PetscCall(GetConstant(tao, "ReLCP_unit_weights", 1, &feasible->vecs[2]));
+  *feasible = (Feasible){.count = (int)count,
+                         .chunks = ChunkCount((int)count, GRAIN_ARITHMETIC),
+                         .inner = weights,
+                         .vecs = {tao->XL, tao->XU}};
+  if (!weights) PetscCall(CheckSizes(tao));
+  if (!tao->XL) PetscCall(GetConstant(tao, "ReLCP_open_lower", PETSC_NINFINITY, &feasible->vecs[FEASIBLE_LOWER]));
+  if (!tao->XU) PetscCall(GetConstant(tao, "ReLCP_open_upper", PETSC_INFINITY, &feasible->vecs[FEASIBLE_UPPER]));
+  if (weights) feasible->vecs[FEASIBLE_WEIGHTS] = (Vec)weights;
+  else PetscCall(GetConstant(tao, "ReLCP_unit_weights", 1, &feasible->vecs[FEASIBLE_WEIGHTS]));
   PetscCall(PetscObjectQuery((PetscObject)tao, TAO_CONES, (PetscObject *)&feasible->vecs[FEASIBLE_CONES]));
   PetscCall(PetscObjectQuery((PetscObject)tao, TAO_COULOMB, (PetscObject *)&feasible->vecs[FEASIBLE_COULOMB]));
-  PetscCall(VecMedian(feasible->vecs[0], tao->solution, feasible->vecs[1], tao->solution));
+  PetscCall(VecMedian(feasible->vecs[FEASIBLE_LOWER], tao->solution, feasible->vecs[FEASIBLE_UPPER], tao->solution));
   const double **arrays[] = {&feasible->lower, &feasible->upper, &feasible->weight, &feasible->cones,
                              &feasible->coulomb};
 
-  for (int k = 0; k < 5; k++)
+  for (int k = 0; k < FEASIBLE_VECS; k++)
     if (feasible->vecs[k]) PetscCall(VecGetArrayRead(feasible->vecs[k], arrays[k]));
+  if (!weights) PetscCall(TaoCheckProblem(tao, feasible));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -50,7 +78,7 @@ PetscErrorCode FeasibleRestore(Feasible *feasible)
                              &feasible->coulomb};
 
   PetscFunctionBegin;
-  for (int k = 0; k < 5; k++)
+  for (int k = 0; k < FEASIBLE_VECS; k++)
     if (feasible->vecs[k]) PetscCall(VecRestoreArrayRead(feasible->vecs[k], arrays[k]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -79,7 +107,6 @@ static PetscErrorCode FreeTotalsOp(void)
 
 PetscErrorCode TotalsReduce(MPI_Comm comm, int chunks, const Totals parts[], Totals *totals)
 {
-
   int size;
 
   PetscFunctionBegin;
@@ -101,11 +128,11 @@ PetscErrorCode TaoEvaluate(Tao tao, Vec x, double *objective, Vec gradient)
 {
   PetscErrorCode (*evaluate)(Tao, Vec, PetscReal *, Vec, void *) = NULL;
   void       *context;
-  PetscObject inner;
+  PetscObject weights;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_WEIGHTS, &inner));
-  if (inner) PetscCall(TaoGetObjectiveAndGradient(tao, NULL, &evaluate, &context));
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_WEIGHTS, &weights));
+  if (weights) PetscCall(TaoGetObjectiveAndGradient(tao, NULL, &evaluate, &context));
   PetscCall(evaluate ? evaluate(tao, x, objective, gradient, context)
                      : TaoComputeObjectiveAndGradient(tao, x, objective, gradient));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -113,24 +140,24 @@ PetscErrorCode TaoEvaluate(Tao tao, Vec x, double *objective, Vec gradient)
 
 PetscErrorCode TaoPrepareHessian(Tao tao)
 {
-  PetscObject inner;
+  PetscObject weights;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_WEIGHTS, &inner));
-  if (!inner) PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
+  PetscCall(PetscObjectQuery((PetscObject)tao, TAO_WEIGHTS, &weights));
+  if (!weights) PetscCall(TaoComputeHessian(tao, tao->solution, tao->hessian, tao->hessian_pre));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode TaoEstimateStiffness(Tao tao, Vec work, double *stiffest)
+PetscErrorCode TaoEstimateStiffness(Tao tao, Vec work, double *stiffness)
 {
   PetscBool has_diagonal;
 
   PetscFunctionBegin;
-  *stiffest = 0;
+  *stiffness = 0;
   PetscCall(MatHasOperation(tao->hessian, MATOP_GET_DIAGONAL, &has_diagonal));
   if (!has_diagonal) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatGetDiagonal(tao->hessian, work));
-  PetscCall(VecNorm(work, NORM_INFINITY, stiffest));
+  PetscCall(VecNorm(work, NORM_INFINITY, stiffness));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -142,7 +169,8 @@ PetscErrorCode TaoReportIteration(Tao tao, double objective, double residual, do
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   tao->reason = TAO_CONTINUE_ITERATING;
-  PetscCall(TaoLogConvergenceHistory(tao, objective, residual, 0, 0));
+  if (tao->numbermonitors) PetscCall(TaoTrackStep(tao));
+  PetscCall(TaoLogConvergenceHistory(tao, objective, residual, 0, tao->ksp_its));
   PetscCall(TaoMonitor(tao, tao->niter, objective, residual, 0, step));
   PetscUseTypeMethod(tao, convergencetest, tao->cnvP);
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -1,5 +1,12 @@
-/* A Tao as the inner solver of another object: which types will do, and how to create and run one. */
-#include <relcp/private/taotypes.h>
+/* A Tao as the inner solver of another object: which types are suitable, and how to create and run one. */
+#include "sys/memory.h"
+#include "tao/taotypes.h"
+#include "tao/type_option.h"
+
+/* Default limits on the iterations, which only a solve that is not converging should reach. First-order types need more
+   for more rows, since a force may have to travel along a chain of them. Types with a KSP take far fewer, costlier
+   iterations. */
+enum { BASE_ITERATIONS = 20000, ITERATIONS_PER_ROW = 500, MAX_ITERATIONS = 10000000, MAX_KSP_TYPE_ITERATIONS = 500 };
 
 bool TaoTypeIsOneOf(const char *type, const char *const names[])
 {
@@ -37,6 +44,18 @@ PetscErrorCode TaoTypeCheckBounded(MPI_Comm comm, const char *option, TaoType ty
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode TaoTypeReadOption(Options o, const Setting *setting, void *state)
+{
+  char      **type = SettingValue((SettingRef){.setting = setting, .state = state});
+  const char *given;
+
+  PetscFunctionBegin;
+  PetscCall(TaoInitializePackage());
+  PetscCall(OptionType(o, setting->option, setting->help, TaoList, *type ? *type : TAOPROJCG, &given));
+  if (given) PetscCall(TextReplace(type, given));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode TaoCreateInner(PetscObject owner, const char *prefix, TaoType type, PetscInt64 rows, bool print_help,
                               Tao *tao)
 {
@@ -56,8 +75,9 @@ PetscErrorCode TaoCreateInner(PetscObject owner, const char *prefix, TaoType typ
     PetscCall(KSPGetPC(ksp, &pc));
     PetscCall(PCSetType(pc, PCJACOBI));
   }
-  /* Only a solve that is not converging gets this far. Types with a KSP take far fewer, dearer iterations. */
-  PetscCall(TaoSetMaximumIterations(*tao, ksp ? 500 : (PetscInt)PetscMin(20000 + 500 * rows, 10000000)));
+  PetscCall(TaoSetMaximumIterations(
+      *tao,
+      ksp ? MAX_KSP_TYPE_ITERATIONS : (PetscInt)PetscMin(BASE_ITERATIONS + ITERATIONS_PER_ROW * rows, MAX_ITERATIONS)));
   ((PetscObject)*tao)->optionsprinted = print_help ? PETSC_FALSE : PETSC_TRUE;
   PetscCall(TaoSetFromOptions(*tao));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -75,46 +95,47 @@ PetscErrorCode TaoSetConstantHessian(Tao tao, Mat hessian)
 }
 
 typedef struct {
-  bool in_line_search;
+  bool in_line_search, out_of_memory;
   char message[MESSAGE_SIZE];
-} Caught;
+} CaughtError;
 
-static PetscErrorCode Catch(PETSC_UNUSED MPI_Comm comm, PETSC_UNUSED int line, PETSC_UNUSED const char *function,
-                            const char *file, PetscErrorCode code, PetscErrorType type, const char *message,
-                            void *context)
+static PetscErrorCode RecordError(PETSC_UNUSED MPI_Comm comm, PETSC_UNUSED int line, const char *function,
+                                  const char *file, PetscErrorCode code, PetscErrorType type, const char *message,
+                                  void *context)
 {
-  Caught *caught = context;
+  CaughtError *caught = context;
 
   if (type != PETSC_ERROR_INITIAL) return code;
-  caught->in_line_search = strstr(file, "linesearch");
+  caught->out_of_memory = IsOutOfMemory(code, function);
+  caught->in_line_search = !caught->out_of_memory && strstr(file, "linesearch");
   snprintf(caught->message, sizeof(caught->message), "%s", message);
   return code;
 }
 
-static const char *const shortcuts[SHORTCUTS] = {"-vec_mdot_use_gemv", "-vec_maxpy_use_gemv"};
+static const char *const gemv_options[GEMV_OPTIONS] = {"-vec_mdot_use_gemv", "-vec_maxpy_use_gemv"};
 
-PetscErrorCode RepeatableSumsBegin(PetscBool given[SHORTCUTS])
+PetscErrorCode RepeatableSumsBegin(PetscBool given[GEMV_OPTIONS])
 {
   PetscFunctionBegin;
-  for (int k = 0; k < SHORTCUTS; k++) {
-    PetscCall(PetscOptionsHasName(NULL, NULL, shortcuts[k], &given[k]));
-    if (!given[k]) PetscCall(PetscOptionsSetValue(NULL, shortcuts[k], "0"));
+  for (int k = 0; k < GEMV_OPTIONS; k++) {
+    PetscCall(PetscOptionsHasName(NULL, NULL, gemv_options[k], &given[k]));
+    if (!given[k]) PetscCall(PetscOptionsSetValue(NULL, gemv_options[k], "0"));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode RepeatableSumsEnd(const PetscBool given[SHORTCUTS])
+PetscErrorCode RepeatableSumsEnd(const PetscBool given[GEMV_OPTIONS])
 {
   PetscFunctionBegin;
-  for (int k = 0; k < SHORTCUTS; k++)
-    if (!given[k]) PetscCall(PetscOptionsClearValue(NULL, shortcuts[k]));
+  for (int k = 0; k < GEMV_OPTIONS; k++)
+    if (!given[k]) PetscCall(PetscOptionsClearValue(NULL, gemv_options[k]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode TaoSolveGuarded(Tao tao, bool *broken)
 {
-  Caught    caught = {0};
-  PetscBool given[SHORTCUTS];
+  CaughtError caught = {0};
+  PetscBool   given[GEMV_OPTIONS];
 
   PetscFunctionBegin;
   *broken = false;
@@ -123,12 +144,13 @@ PetscErrorCode TaoSolveGuarded(Tao tao, bool *broken)
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(RepeatableSumsBegin(given));
-  PetscCall(PetscPushErrorHandler(Catch, &caught));
+  PetscCall(PetscPushErrorHandler(RecordError, &caught));
   const PetscErrorCode error = TaoSolve(tao);
 
   PetscCall(PetscPopErrorHandler());
   PetscCall(RepeatableSumsEnd(given));
-  PetscCheck(!error || caught.in_line_search, PETSC_COMM_SELF, error, "%s", caught.message);
+  PetscCheck(!error || caught.in_line_search, PETSC_COMM_SELF, caught.out_of_memory ? PETSC_ERR_MEM : error, "%s",
+             caught.message);
   *broken = error;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

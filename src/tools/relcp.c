@@ -11,6 +11,7 @@ static PetscErrorCode Run(TS ts)
   PetscFunctionBeginUser;
   PetscCall(PetscObjectTypeCompare((PetscObject)ts, TSRELCP, &still_ours));
   PetscCheck(still_ours, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "-ts_type: only " TSRELCP " can move bodies");
+  PetscCall(TSReLCPCheckOptions(ts));
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(starts) && !has_bodies; k++)
     PetscCall(PetscOptionsHasName(NULL, NULL, starts[k], &has_bodies));
   PetscCheck(has_bodies, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,

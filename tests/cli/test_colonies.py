@@ -1,7 +1,8 @@
 """Growing colonies."""
 import numpy as np
 
-from support.case import Case
+from support import tables
+from support.case import Case, scene
 
 COLONY = "-relcp_bodies in.csv -relcp_growth_rate 1 -relcp_division_length 4 -ts_dt 0.01"
 
@@ -41,6 +42,38 @@ class Colonies(Case):
             # Free growth would give a total length of 2 * 1.01^500.
             self.assertTrue(20 < final["length"].sum() < 0.9 * 2 * 1.01**500)
             self.assertEqual(steps["retries"].max(), 0)
+
+    def test_packed_steps_grow_rods_as_newtons_method_does(self):
+        """Long files of rods that nearly touch, in a plane and in space. One LCP has one answer, and projcg shares no
+        kernel with the packed steps."""
+        generator = np.random.default_rng(1)
+        for counts, planar in [((60, 6, 1), "-relcp_planar"), ((60, 3, 2), "")]:
+            x, y, z = (np.indices(counts).reshape(3, -1) - 0.5 * (np.array(counts)[:, None] - 1))
+            turn = 1e-3 * generator.normal(size=(2, x.size))
+            tables.write(self.folder / "rods.csv", radius=0.25, length=1.5, x=1.5 * x, y=0.51 * y, z=0.51 * z,
+                         qw=1, qx=-turn[0], qy=1 + (0 if planar else turn[1]), qz=turn[0])
+            options = (f"-relcp_bodies rods.csv {planar} -relcp_growth_rate 1 -relcp_growth_stress_sensitivity 0.002 "
+                       "-relcp_type single -relcp_tol 1e-8 -ts_dt 0.002 -ts_max_steps 1")
+            expected, _ = self.simulate(f"{options} -relcp_tao_type projcg")
+            self.assertLess(expected["length"].mean() - 1.5, 0.9 * 1.5 * 0.002)
+            for layout in (dict(), dict(ranks=3)):
+                with self.subTest(planar=planar, **layout):
+                    log = self.succeed(f"{options} -relcp_tao_view -relcp_overwrite -relcp_final final.csv", **layout)
+                    self.assertTrue("type: apgd" in log)
+                    final = tables.read_bodies(self.folder / "final.csv")
+                    np.testing.assert_allclose(final["length"], expected["length"], atol=1e-7, rtol=0)
+                    np.testing.assert_allclose(final["centre"], expected["centre"], atol=1e-5, rtol=0)
+
+    def test_a_large_colony_takes_few_solves_and_restarts_to_the_same_bits(self):
+        """Some of its 30,000 contacts slide apart in every step, and solving again for each would never end."""
+        options = f"{scene('colony_stress')} -ts_max_steps 2"
+        whole, steps = self.simulate(options, threads=2)
+        self.assertLessEqual(steps["max_overlap"].max(), 1e-3)
+        self.assertEqual(steps["retries"].max(), 0)
+        self.assertLessEqual(steps["recursions"].max(), 12)
+        self.simulate(f"{options} -ts_max_steps 1 -relcp_checkpoint half.h5", threads=2)
+        again, _ = self.simulate("-relcp_restart half.h5 -ts_max_steps 2", threads=2)
+        np.testing.assert_array_equal(again["centre"], whole["centre"])
 
     def test_inertial_colony_in_a_periodic_channel(self):
         final, steps = self.simulate(f"{COLONY} -relcp_dynamics inertial -relcp_box -4,4,-4,4,-1,1 "

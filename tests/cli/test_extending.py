@@ -65,13 +65,28 @@ class Plugin(Case):
                                                        *PLUGIN, "-tao_type", name], env=settings, text=True), name)
 
 
+def exported():
+    """The type of each symbol that the library defines, by its name."""
+    table = subprocess.check_output(["nm", "-D", "--defined-only", BUILD / "lib" / "librelcp.so"], text=True)
+    return {name: kind for *_, kind, name in map(str.split, table.splitlines())}
+
+
+def declared(folder):
+    """The functions and variables that the headers below a folder mark PETSC_EXTERN."""
+    code = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in folder.rglob("*.h")), flags=re.S)
+    return set(re.findall(r"^PETSC_EXTERN\s[^;(\[]*?(\w+)\s*[;(\[]", code, re.M))
+
+
+class Exports(Case):
+    def test_the_library_exports_what_the_headers_declare_and_nothing_else(self):
+        self.assertEqual(set(exported()), declared(ROOT / "include") | {"PetscDLLibraryRegister_relcp"})
+
+
 class Reference(Case):
     def test_it_lists_every_function_that_the_library_exports(self):
         page = (ROOT / "docs" / "reference.md").read_text()
         self.assertEqual(page, subprocess.check_output([sys.executable, ROOT / "scripts" / "reference.py"], text=True),
                          "run make reference")
-        symbols = subprocess.check_output(["nm", "-D", "--defined-only", BUILD / "lib" / "librelcp.so"], text=True)
-        for_types = set(re.findall(r"PETSC_EXTERN PetscErrorCode (\w+)",
-                                   (ROOT / "include" / "relcp" / "private" / "relcpimpl.h").read_text()))
-        self.assertEqual(set(re.findall(r" T (\w*ReLCP\w*)", symbols)) - for_types,
-                         set(re.findall(r"^\| \[`(\w+)`", page, re.M)))
+        functions = {name for name, kind in exported().items() if kind == "T"}
+        self.assertEqual(functions - declared(ROOT / "include" / "relcp" / "private"),
+                         set(re.findall(r"^\| \[`(\w+)`", page, re.M)) | {"PetscDLLibraryRegister_relcp"})

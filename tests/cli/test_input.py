@@ -57,7 +57,7 @@ class Tables(Case):
             ("shape,radius\nellipsoid,1\n", "in.csv:2: a: it is missing"),
             ("radius,mass\n1,-2\n", "in.csv:2: mass: -2 is not positive"),
             ("radius,fixed\n1,2\n", "in.csv:2: fixed: 2 is neither 0 nor 1"),
-            ("radius,colour\n1,red\n", "in.csv:2: colour: 'red' is not a number"),
+            ("radius,charge\n1,2\n1,red\n", "in.csv:3: charge: 'red' is not a number"),
             ("radius,x,X\n1,2,3\n", "in.csv:1: X: the column appears twice"),
             ("0,sphere,1\n", "in.csv:1: '0,sphere,1' is not a header"),
             ("", "in.csv:1: the file has no header line"),

@@ -1,4 +1,5 @@
 """Installs from a clone's tarball, deletes the sources, and builds applications against what is left."""
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -55,12 +56,21 @@ class Install(Case):
         self.shell("prefix/bin/relcp-plot out.csv -o out.png --size 200")
         self.assertTrue((self.folder / "out.png").exists())
 
+    def assert_own_type_builds_and_runs(self):
+        """A toppled ellipsoid lies on its shortest semi-axis, 0.5, and the floor carries its weight, 2."""
+        self.shell("cc -Wall -Wextra -Werror prefix/share/relcp/examples/tutorials/own_type.c -o own_type "
+                   "$(pkg-config --cflags --libs relcp)")
+        height, load, _ = map(float, re.findall(r"\d\S*\d", self.shell("./own_type")))
+        self.assertAlmostEqual(height, 0.5, delta=1e-5)
+        self.assertAlmostEqual(load, 2, delta=1e-3)
+
     def test_applications_build_in_three_ways(self):
         if not all(map(shutil.which, ["cmake", "c++"])):
             self.skipTest("this needs CMake and a C++ compiler")
         self.unpack_sources()
         self.install_through_a_staging_folder()
         self.assert_programs_run()
+        self.assert_own_type_builds_and_runs()
         shutil.copytree(self.prefix / "share" / "relcp" / "examples" / "application", self.folder, dirs_exist_ok=True)
         self.assertEqual(self.shell("pkg-config --print-requires relcp").split(), ["petsc"])
         for compiler, source in [("cc", "app.c -o app"), ("c++", "app_cxx.cpp -o app_cxx")]:

@@ -1,12 +1,18 @@
-"""A sample of the scenes that `make bench BENCH=random_scenes` runs."""
-from support import random_scenes
+"""A sample of the scenes that `make bench BENCH="random_scenes hard_scenes"` runs."""
+from support import hard_scenes, random_scenes
 from support.case import Case
 
 ONCE_FAILED = [469, 536]  # sliders in a plane
+HARD_ONCE_FAILED = [31, 153]  # an exactly straight file; a layer whose weight hid its squeeze
 
 
 class RandomScenes(Case):
     def test_sample(self):
         for seed in [*range(12), *ONCE_FAILED]:
             scene, faults = random_scenes.run(seed, self.folder)
+            self.assertEqual(faults, [], scene)
+
+    def test_sample_of_hard_scenes(self):
+        for seed in [*range(10), *HARD_ONCE_FAILED]:
+            scene, faults = hard_scenes.run(seed, self.folder)
             self.assertEqual(faults, [], scene)

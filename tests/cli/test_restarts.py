@@ -27,6 +27,12 @@ SCENES = {
 STORED = ROOT / "tests" / "data"
 
 
+def write_inputs(folder):
+    tables.write_mixture(folder / "in.csv", 40, 7, 3, material=np.arange(40) % 2, charge=np.arange(40) / 3)
+    (folder / "walls.csv").write_text("shape,z,amplitude_z,frequency\nplane,-1.9,0.3,1\n")
+    (folder / "joints.csv").write_text("type,i,j,stiffness,x,x2\nspring,0,3,2,1,2\nweld,6,9,,,\nspring,12,,5,3,4\n")
+
+
 def outputs(name):
     return (f"-relcp_overwrite -relcp_final {name}.csv -relcp_stats {name}_steps.csv -relcp_trajectory {name}.h5 "
             f"-relcp_wall_forces {name}_walls.csv")
@@ -35,9 +41,7 @@ def outputs(name):
 class Restarts(Case):
     def setUp(self):
         super().setUp()
-        tables.write_mixture(self.folder / "in.csv", 40, 7, 3, material=np.arange(40) % 2, charge=np.arange(40) / 3)
-        self.write("walls.csv", "shape,z,amplitude_z,frequency\nplane,-1.9,0.3,1\n")
-        self.write("joints.csv", "type,i,j,stiffness,x,x2\nspring,0,3,2,1,2\nweld,6,9,,,\nspring,12,,5,3,4\n")
+        write_inputs(self.folder)
 
     def read(self, name):
         return ((self.folder / f"{name}.csv").read_text(), records.step_rows(self.folder / f"{name}_steps.csv"),

@@ -35,6 +35,20 @@ class Suspensions(Case):
         with h5py.File(self.folder / "run.h5") as file:
             np.testing.assert_allclose(file["ReLCP/ShearShift"], [1, 15, 29])
 
+    def test_planar_swimmers_whose_axis_leaves_the_plane_are_reported_once(self):
+        """The second is tilted by 60 degrees, the third swims along x, and the last is fixed."""
+        run = "-relcp_planar -relcp_propulsion 1 -ts_dt 0.5 -ts_max_steps 4"
+        self.write("in.csv", f"y,radius,qw,qy,fixed\n0,0.5,1,0,0\n2,0.5,1,{np.tan(np.pi / 12)},0\n4,0.5,1,1,0\n"
+                             "6,0.5,1,0,1\n")
+        log = self.succeed(f"{run} -relcp_bodies in.csv -relcp_final out.csv", ranks=2)
+        self.assertEqual(log.count("2 bodies cannot swim"), 1)
+        np.testing.assert_allclose(tables.read(self.folder / "out.csv")["x"], [0, 1, 2, 0], atol=1e-12)
+        generated = f"{run} -relcp_generate lattice -relcp_generate_count 4 -relcp_box 0,9,0,9,0,0"
+        self.assertNotIn("cannot swim", self.succeed(generated))
+        self.assertIn("4 bodies cannot swim", self.succeed(f"{generated} -relcp_generate_shape torus"))
+        self.assertIn("1 body cannot swim",
+                      self.succeed(f"{generated} -relcp_inflow_rate 1 -relcp_inflow_region 20,29,0,9,0,0"))
+
     def test_sheared_grains_keep_the_bound(self):
         final, steps = self.simulate(
             f"{RANDOM} -relcp_generate_count 200 -relcp_box 0,6,0,6,0,6 -relcp_dynamics inertial -relcp_friction 0.2 "

@@ -1,7 +1,7 @@
-/* A target for libFuzzer. Each input goes to every reader of text, which must either give sound bodies or say why not.
- */
+/* A target for libFuzzer. Each input is read as bodies, joints and walls. A reader must either give sound bodies or say
+   why not. */
+#include "io/formats/reader.h"
 #include <fcntl.h>
-#include <relcp/private/reader.h>
 #include <unistd.h>
 
 static void Require(bool condition)
@@ -9,7 +9,21 @@ static void Require(bool condition)
   if (!condition) abort();
 }
 
-static void ReadBodies(const char *path, PetscInt frame)
+/* The mapping is part of the input: what follows "#map " on any line. */
+static char *FindMapping(const uint8_t *data, size_t size)
+{
+  static char text[4096];
+
+  size = PetscMin(size, sizeof(text) - 1);
+  memcpy(text, data, size);
+  text[size] = '\0';
+  char *mapping = strstr(text, "#map ");
+
+  if (mapping) mapping[strcspn(mapping, "\r\n")] = '\0';
+  return mapping ? mapping + strlen("#map ") : NULL;
+}
+
+static void ReadBodies(const char *path, PetscInt frame, char *mapping)
 {
   static Reader reader;
   static double storage[sizeof(Record) / sizeof(double) + MAX_COLUMNS];
@@ -18,10 +32,11 @@ static void ReadBodies(const char *path, PetscInt frame)
   char          why[WHY_SIZE];
 
   memset(&reader, 0, sizeof(reader));
-  reader.settings = (ReadSettings){.frame = frame, .radius = 0.5, .columns = (char[]){"c_q=radius"}};
+  reader.settings = (ReadSettings){.frame = frame, .radius = 0.5, .columns = mapping, .density = 1};
+  reader.settings.alens_spheres = frame < 0 ? PETSC_TRUE : PETSC_FALSE;
   for (bool open = ReaderOpen(&reader, path); open && reader.next(&reader, memset(record, 0, sizeof(Record)));
        reader.bodies++) {
-    if (reader.in_parts) ListAppend(&parts, record, sizeof(Record));
+    if (reader.in_parts) ListAppend(&parts, record, RecordSize(reader.user_count));
     else Require(ShapeCheck(record->body.shape, record->body.size, record->body.shape_parameters, why));
   }
   if (!reader.error[0]) LammpsDataMerge(&reader, &parts.count, parts.items);
@@ -39,11 +54,12 @@ static PetscErrorCode ReadTables(const char *path)
 
   PetscFunctionBeginUser;
   Require(JointsLoad(&joints, path) == 0 || joints.list.count == 0);
-  PetscCall(JointsDestroy(&joints));
+  ListFree(&joints.list.untyped);
+  ListFree(&joints.files.untyped);
   const PetscErrorCode refusal = WallsLoad(PETSC_COMM_SELF, &bodies.walls, path, 0);
 
   Require(!refusal || refusal == PETSC_ERR_USER_INPUT);
-  ListFree(&bodies.walls);
+  ListFree(&bodies.walls.untyped);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -58,13 +74,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
   static const char *const paths[] = {"input.csv", "input.dat", "input.xyz", "input.dump", "input.data"};
   const int                file = open(paths[0], O_WRONLY | O_CREAT, 0600);
+  /* The content decides the format, and the name only breaks ties. So one name for each input will do. */
+  const char *path = paths[size % PETSC_STATIC_ARRAY_LENGTH(paths)];
 
   /* Emptying the file first would make some file systems wait for the disk. */
   Require(file >= 0 && write(file, data, size) == (ssize_t)size && !ftruncate(file, (off_t)size) && !close(file));
-  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(paths); k++) {
-    Require(!k || !access(paths[k], R_OK) || !symlink(paths[0], paths[k]));
-    ReadBodies(paths[k], size % 2 ? -1 : 0);
-  }
+  Require(!access(path, R_OK) || !symlink(paths[0], path));
+  ReadBodies(path, size % 2 ? -1 : 0, FindMapping(data, size));
   Require(!ReadTables(paths[0]));
   return 0;
 }

@@ -99,19 +99,19 @@ PetscErrorCode GatherBodies(ReLCP lcp, int count, ReLCPBody bodies[])
 
   PetscFunctionBeginUser;
   PetscCall(PetscArrayzero(bodies, count));
-  PetscCall(FieldsGet(lcp->bodies.swarm, &fields));
+  PetscCall(FieldsGet(lcp->bodies->swarm, &fields));
   for (int i = 0; i < fields.count; i++) {
     Expect(fields.id[i] >= 0 && fields.id[i] < count);
     FieldsRead(&fields, i, &bodies[fields.id[i]]);
   }
-  PetscCall(FieldsRestore(lcp->bodies.swarm, &fields));
+  PetscCall(FieldsRestore(lcp->bodies->swarm, &fields));
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, bodies, count * (int)sizeof(*bodies), MPI_BYTE, MPI_BOR, ReLCPComm(lcp)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode ExpectHalfTheTolerance(ReLCP lcp)
 {
-  const Rows   *rows = &lcp->qp.jacobian.rows;
+  const Rows   *rows = RecursionRows(lcp);
   const double *force, *gap, half = lcp->tolerance / 2;
   Mat           D;
   Vec           forces, gaps;
@@ -120,7 +120,7 @@ PetscErrorCode ExpectHalfTheTolerance(ReLCP lcp)
   PetscCall(ReLCPGetOperators(lcp, &D, NULL, NULL));
   PetscCall(ReLCPGetForces(lcp, &forces));
   PetscCall(VecDuplicate(forces, &gaps));
-  PetscCall(MatMultTranspose(D, lcp->dynamics.motion, gaps));
+  PetscCall(MatMultTranspose(D, lcp->dynamics->motion, gaps));
   PetscCall(VecGetArrayRead(forces, &force));
   PetscCall(VecGetArrayRead(gaps, &gap));
   for (int r = 0; r < rows->count; r++) {

@@ -2,8 +2,10 @@
 #ifndef RELCP_HARNESS_H
 #define RELCP_HARNESS_H
 
-#include <relcp/private/random.h>
-#include <relcp/private/relcpimpl.h>
+#include "contact/contacts.h"
+#include "dynamics/dynamics.h"
+#include "lcp/recursion.h"
+#include "sys/random.h"
 
 typedef struct {
   const char *name;

@@ -164,9 +164,8 @@ def check_laws(s, start, final, steps):
         yield f"the energy changed by {gain:.3g}"
 
 
-def run(seed, folder):
-    """Returns the scene's command line, and what went wrong."""
-    s = draw(seed)
+def write(s, folder):
+    """Writes the scene's tables, and returns its options, and its ranks and threads."""
     layout = dict(ranks=s.choose(1, 1, 1, 2, 2, 3, 4), threads=s.choose(1, 1, 2))
     tables.write(folder / "in.csv", **s.bodies)
     options = "-relcp_bodies in.csv -relcp_overwrite " + " ".join(
@@ -174,6 +173,13 @@ def run(seed, folder):
     if s.joints:
         tables.write(folder / "joints.csv", **s.joints)
         options += " -relcp_joints joints.csv"
+    return options, layout
+
+
+def run(seed, folder):
+    """Returns the scene's command line, and what went wrong."""
+    s = draw(seed)
+    options, layout = write(s, folder)
     described = f"seed {seed}, {layout}: {options}"
     result = launch("bin/relcp", *shlex.split(options), "-relcp_final", "end.csv", "-relcp_stats", "steps.csv",
                     cwd=folder, **layout)

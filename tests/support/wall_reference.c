@@ -1,3 +1,4 @@
+/* Gaps to walls by brute force, as a reference for the kernels. */
 #include "wall_reference.h"
 
 typedef struct {
@@ -72,7 +73,7 @@ static double GapAtBodyPoint(const Scene *scene, double x, double y, double z)
   return PointGap(scene->surface, point);
 }
 
-static double BeadGap(const Scene *scene, double at)
+static double SweptSphereGap(const Scene *scene, double at)
 {
   const double *size = scene->solid->size;
 
@@ -81,7 +82,7 @@ static double BeadGap(const Scene *scene, double at)
   return GapAtBodyPoint(scene, 0, 0, at * SolidHalfCylinder(scene->solid)) - size[0];
 }
 
-static double SkinGap(const Scene *scene, double latitude)
+static double SurfacePointGap(const Scene *scene, double latitude)
 {
   const double *size = scene->solid->size, ring = cos(latitude * RELCP_PI / 2);
 
@@ -94,7 +95,7 @@ static double MeridianGap(const Scene *scene, double longitude)
   Scene meridian = *scene;
 
   meridian.longitude = longitude;
-  return Search(SkinGap, &meridian, false, 40).least;
+  return Search(SurfacePointGap, &meridian, false, 40).least;
 }
 
 /* From a long rod along a straight line of the wall, by the kernel for pairs of bodies. */
@@ -104,7 +105,7 @@ static double GeneratorGap(const Scene *scene, double angle)
   const double   start = surface->shape == RELCP_WALL_FUNNEL ? surface->radius : 0;
   double         e1[3], e2[3], d[3];
   Solid          rod = {.shape = RELCP_SPHEROCYLINDER};
-  Touch          touch = {.normal = {1}};
+  ContactPoint   contact = {.normal = {1}};
 
   AddScaled(surface->point, -1, scene->solid->x, d);
   const double half = Norm(d) + start + SolidOuterRadius(scene->solid);
@@ -117,22 +118,22 @@ static double GeneratorGap(const Scene *scene, double angle)
     d[k] += start * outward + half * rod.axis[k];
   }
   rod.size[0] = 1, rod.size[1] = 2 * half + 2;
-  Separation(scene->solid, &rod, d, INFINITY, &touch);
-  return touch.gap + 1;
+  Separation(scene->solid, &rod, d, INFINITY, &contact);
+  return contact.gap + 1;
 }
 
 /* From a ball or a long rod, by the same kernel. */
 static double ObstacleGap(const Solid *solid, const Surface *surface)
 {
-  Solid  obstacle = {.shape = surface->shape == RELCP_WALL_SPHERE ? RELCP_SPHERE : RELCP_SPHEROCYLINDER,
-                     .size = {surface->radius, 1000}};
-  Touch  touch = {.normal = {1}};
-  double d[3];
+  Solid        obstacle = {.shape = surface->shape == RELCP_WALL_SPHERE ? RELCP_SPHERE : RELCP_SPHEROCYLINDER,
+                           .size = {surface->radius, 1000}};
+  ContactPoint contact = {.normal = {1}};
+  double       d[3];
 
   Copy(surface->axis, obstacle.axis);
   AddScaled(surface->point, -1, solid->x, d);
-  Separation(solid, &obstacle, d, INFINITY, &touch);
-  return touch.gap;
+  Separation(solid, &obstacle, d, INFINITY, &contact);
+  return contact.gap;
 }
 
 Minima ReferenceMinima(const Solid *solid, const Surface *surface)
@@ -141,7 +142,7 @@ Minima ReferenceMinima(const Solid *solid, const Surface *surface)
   Scene      scene = {solid, surface, {{0}}, 0};
 
   QuatAxes(solid->q, scene.axes);
-  if (solid->shape != RELCP_ELLIPSOID) return Search(BeadGap, &scene, solid->shape == RELCP_TORUS, 1500);
+  if (solid->shape != RELCP_ELLIPSOID) return Search(SweptSphereGap, &scene, solid->shape == RELCP_TORUS, 1500);
   if (funnel) return Search(GeneratorGap, &scene, true, 400);
   Minima minima = Search(MeridianGap, &scene, true, 60);
 

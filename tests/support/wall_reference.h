@@ -2,7 +2,7 @@
 #ifndef RELCP_WALL_REFERENCE_H
 #define RELCP_WALL_REFERENCE_H
 
-#include <relcp/private/wall.h>
+#include "geometry/walls/surface.h"
 
 typedef struct {
   int    count;

@@ -58,23 +58,23 @@ static PetscErrorCode PushedPairCirclesTheBox(MPI_Comm comm)
   for (int step = 0; step < 90; step++) {
     PetscCall(ReLCPStep(lcp, 0.1));
     ExpectNear(lcp->statistics.pressure, 1.0 / (3 * 24), 1e-10);
-    /* The force is carried through every wrap, migration and new list. */
+    /* The cached force survives every wrap, migration and new neighbour list. */
     Expect(step == 0 || lcp->statistics.qp_iterations == 0);
   }
-  PetscCall(FieldsGet(lcp->bodies.swarm, &fields));
+  PetscCall(FieldsGet(lcp->bodies->swarm, &fields));
   for (int i = 0; i < fields.count; i++) {
     ExpectNear(fields.x[i][0], 1.25 + (double)fields.id[i], 1e-9);
     Expect(fields.image[i][0] == 2);
     ExpectNear(fields.contact_force[i][0], fields.id[i] ? 1 : -1, 1e-9);
     ExpectNear(fields.stress[i][0], -0.5 / (RELCP_PI / 6), 1e-9);
   }
-  PetscCall(FieldsRestore(lcp->bodies.swarm, &fields));
+  PetscCall(FieldsRestore(lcp->bodies->swarm, &fields));
   PetscCall(ReLCPDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* Rods of length 10 along x, whose centres spread over 4 along x and less across it, so that each of 4 ranks gets a
-   slab about 1 wide. A gentle field presses them together. */
+   slab about 1 wide. A weak field presses them together. */
 static PetscErrorCode LongRodsInThinSubdomainsMatchOneRank(MPI_Comm comm)
 {
   ReLCPBody     rods[16];
@@ -143,7 +143,7 @@ static PetscErrorCode RanksStayBalancedAsACloudDrifts(MPI_Comm comm)
   PetscCall(CreateScene(comm, "", 1000, cloud, &lcp));
   for (int step = 0; step < 25; step++) {
     PetscCall(ReLCPStep(lcp, 1));
-    Expect(lcp->bodies.owned <= 1.1 * 1000 / size && lcp->bodies.total - lcp->bodies.owned <= 500);
+    Expect(lcp->bodies->owned <= 1.1 * 1000 / size && lcp->bodies->total - lcp->bodies->owned <= 500);
   }
   PetscCall(ReLCPGetBody(lcp, 500, &cloud[0]));
   ExpectNear(cloud[0].position[2], cloud[500].position[2] + 100, 1e-11);
@@ -168,9 +168,9 @@ static PetscErrorCode HugeSphereCarriesSmallOnes(MPI_Comm comm)
   }
   PetscCall(CreateScene(comm, "", 901, spheres, &lcp));
   PetscCall(Run(lcp, 5, 0.1));
-  for (int i = 0; i < lcp->bodies.owned; i++)
-    if (!lcp->bodies.body[i].fixed) ExpectNear(Norm(lcp->bodies.body[i].solid.x), 100.5, 1e-4);
-  Expect(size == 1 || lcp->bodies.total < 0.75 * 901);
+  for (int i = 0; i < lcp->bodies->owned; i++)
+    if (!lcp->bodies->body[i].fixed) ExpectNear(Norm(lcp->bodies->body[i].solid.x), 100.5, 1e-4);
+  Expect(size == 1 || lcp->bodies->total < 0.75 * 901);
   PetscCall(ReLCPDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -185,10 +185,10 @@ static PetscErrorCode WrappedBodyBringsNoFarGhosts(MPI_Comm comm)
   for (int i = 0; i < 1024; i++) lattice[i] = Sphere(i, 4 * (i >> 4), 4 * (i >> 2 & 3), 4 * (i & 3));
   PetscCall(CreateScene(comm, "-relcp_box 0,256,0,16,0,16 -relcp_boundary periodic,none,none", 1024, lattice, &lcp));
   PetscCall(ReLCPStep(lcp, 0.1));
-  for (int i = 0; i < lcp->bodies.owned; i++)
-    if (lcp->bodies.body[i].id == 0) lcp->bodies.body[i].solid.x[0] += 256;
-  PetscCall(HaloExtend(&lcp->bodies));
-  Expect(lcp->bodies.total - lcp->bodies.owned <= 4 * 16);
+  for (int i = 0; i < lcp->bodies->owned; i++)
+    if (lcp->bodies->body[i].id == 0) lcp->bodies->body[i].solid.x[0] += 256;
+  PetscCall(HaloExtend(lcp->bodies));
+  Expect(lcp->bodies->total - lcp->bodies->owned <= 4 * 16);
   PetscCall(ReLCPDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,16 +1,16 @@
 /* The sparse factorisation, on lattices whose solution is chosen first. */
 #include "../support/harness.h"
 
-enum { SIDE = 48, NODES = SIDE * SIDE, MOST_EDGES = 4 * NODES };
+enum { SIDE = 48, NODES = SIDE * SIDE, MAX_EDGES = 4 * NODES };
 
 /* This rank's summand of I + the sum of v v' over the edges. Every rank draws all edges, and keeps its own. */
 typedef struct {
   Graph      graph;
   PetscInt64 label[NODES];
   double     x[NODES][3], values[NODES][NODE];
-  int        ends[MOST_EDGES][2], level[NODES];
+  int        ends[MAX_EDGES][2], level[NODES];
   bool       used[NODES];
-  NodeBlock  diagonal[NODES], edges[MOST_EDGES];
+  NodeBlock  diagonal[NODES], edges[MAX_EDGES];
   int        rank, size;
 } Lattice;
 
@@ -108,7 +108,7 @@ static PetscErrorCode SolvesFullAndBrokenLattices(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MendedDissectionTakesNewEdges(MPI_Comm comm)
+static PetscErrorCode UpdatedDissectionTakesNewEdges(MPI_Comm comm)
 {
   Cholesky cholesky = {.comm = comm, .tag = 1};
   Stream   stream = {9, 0};
@@ -142,4 +142,4 @@ static PetscErrorCode WorkIsThatOfNestedDissection(PETSC_UNUSED MPI_Comm comm)
 }
 
 const Test tests[] = {
-    TEST(SolvesFullAndBrokenLattices), TEST(MendedDissectionTakesNewEdges), TEST(WorkIsThatOfNestedDissection), {0}};
+    TEST(SolvesFullAndBrokenLattices), TEST(UpdatedDissectionTakesNewEdges), TEST(WorkIsThatOfNestedDissection), {0}};

@@ -103,7 +103,7 @@ static PetscErrorCode FastThinRodsDoNotPassThrough(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The struck sphere has no speed of its own, so no skin foresees that it will reach the plate. */
+/* The struck sphere has no speed of its own, so its skin does not reach the plate. */
 static PetscErrorCode PushedBodyDoesNotPassThroughAPlate(MPI_Comm comm)
 {
   ReLCPBody bodies[3] = {

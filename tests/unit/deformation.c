@@ -3,7 +3,7 @@
 
 #define CUBE "-relcp_box 0,10,0,10,0,10 -relcp_boundary periodic,periodic,periodic "
 
-/* Bystanders make the ranks split the box along each axis in turn. */
+/* Distant extra bodies make the ranks split the box along each axis in turn. */
 static PetscErrorCode ShiftedImagesMeetHoweverTheBoxIsSplit(MPI_Comm comm)
 {
   ReLCP lcp;
@@ -88,7 +88,7 @@ static PetscErrorCode FastImagesDoNotPassThrough(MPI_Comm comm)
 enum { CROWD = 64 };
 
 /* Moving all bodies along y only changes which of them meet across the sliding side. */
-static PetscErrorCode Shear(MPI_Comm comm, const char *more, double lift, ReLCPBody bodies[CROWD], double stress[9])
+static PetscErrorCode Shear(MPI_Comm comm, const char *more, double offset_y, ReLCPBody bodies[CROWD], double stress[9])
 {
   Stream stream = {1, 0};
   char   options[256];
@@ -103,12 +103,13 @@ static PetscErrorCode Shear(MPI_Comm comm, const char *more, double lift, ReLCPB
     bodies[i] = (ReLCPBody){
         .id = i, .shape = (ReLCPShape)(i % 3), .size = {i % 3 ? 1.05 : 1.15, i % 3 == 1 ? 2.45 : 1.15, 1.25}};
     DrawOrientation(&stream, bodies[i].orientation);
-    for (int k = 0; k < 3; k++) bodies[i].position[k] = 2.5 * place[k] + Draw(&stream, 0.2, 0.5) + (k == 1 ? lift : 0);
+    for (int k = 0; k < 3; k++)
+      bodies[i].position[k] = 2.5 * place[k] + Draw(&stream, 0.2, 0.5) + (k == 1 ? offset_y : 0);
     bodies[i].force[1] = Draw(&stream, -4, 4);
   }
   snprintf(options, sizeof(options), CUBE "-relcp_shear_rate 1 -relcp_tol 1e-7 %s", more);
   PetscCall(CreateScene(comm, options, CROWD, bodies, &lcp));
-  PetscCall(ReLCPAddJoints(lcp, rank == 0, &(ReLCPJoint){.id = {5, 9}, .anchor = {2.8, 4 + lift, 0.3}}));
+  PetscCall(ReLCPAddJoints(lcp, rank == 0, &(ReLCPJoint){.id = {5, 9}, .anchor = {2.8, 4 + offset_y, 0.3}}));
   PetscCall(Run(lcp, 15, 0.02));
   Expect(lcp->statistics.contacts > 10);
   PetscCall(PetscArraycpy(stress, lcp->statistics.stress, 9));
@@ -151,33 +152,48 @@ static PetscErrorCode TwoSpheresInShearHaveTheClosedFormStress(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A simple cubic lattice is carried along untouched, until its spheres meet at a volume fraction of pi / 6. */
-static PetscErrorCode LatticeJamsWhenItsSpheresMeet(MPI_Comm comm)
+/* Shrinks a cube of side 4 until the step fails. */
+static PetscErrorCode ShrinkUntilJammed(MPI_Comm comm, const char *sides, int count, const ReLCPBody bodies[],
+                                        double *fraction)
 {
-  static const char *const sides[] = {"periodic,periodic,periodic", "wall,periodic,wall"};
-  char                     options[256];
-  const char              *reason;
-  double                   bounds[6];
-  ReLCP                    lcp;
+  char        options[256];
+  const char *reason;
+  double      bounds[6];
+  ReLCP       lcp;
 
   PetscFunctionBeginUser;
-  for (int s = 0; s < 2; s++) {
-    snprintf(options, sizeof(options),
-             "-relcp_generate lattice -relcp_generate_count 27 -relcp_box 1,5,0,4,0,4 -relcp_boundary %s "
-             "-relcp_shrink_rate 0.1",
-             sides[s]);
-    PetscCall(CreateScene(comm, options, 0, NULL, &lcp));
-    PetscCall(ReLCPSetErrorIfNotConverged(lcp, PETSC_FALSE));
-    PetscCall(Run(lcp, 10, 0.2));
-    PetscCall(ReLCPGetBox(lcp, bounds, NULL));
-    ExpectNear(bounds[0], 3 - 2 * exp(-0.2), 1e-13);
-    Expect(lcp->statistics.contacts == 0);
-    while (lcp->reason > 0 && lcp->statistics.step < 20) PetscCall(ReLCPStep(lcp, 0.2));
-    PetscCall(ReLCPGetConvergedReasonString(lcp, &reason));
-    Expect(lcp->reason == RELCP_DIVERGED_JAMMED && strstr(reason, "jammed at a volume fraction of 0.523"));
-    ExpectNear(lcp->statistics.volume_fraction, RELCP_PI / 6, 1e-4);
-    PetscCall(ReLCPDestroy(&lcp));
+  snprintf(options, sizeof(options), "-relcp_box 1,5,0,4,0,4 -relcp_boundary %s -relcp_shrink_rate 0.1", sides);
+  PetscCall(CreateScene(comm, options, count, bodies, &lcp));
+  PetscCall(ReLCPSetErrorIfNotConverged(lcp, PETSC_FALSE));
+  PetscCall(Run(lcp, 10, 0.2));
+  PetscCall(ReLCPGetBox(lcp, bounds, NULL));
+  ExpectNear(bounds[0], 3 - 2 * exp(-0.2), 1e-13);
+  Expect(lcp->statistics.contacts == 0);
+  while (lcp->reason > 0 && lcp->statistics.step < 25) PetscCall(ReLCPStep(lcp, 0.2));
+  PetscCall(ReLCPGetConvergedReasonString(lcp, &reason));
+  Expect(lcp->reason == RELCP_DIVERGED_JAMMED && strstr(reason, "jammed at a volume fraction of 0."));
+  *fraction = lcp->statistics.volume_fraction;
+  PetscCall(ReLCPDestroy(&lcp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A simple cubic lattice would buckle. One sphere between walls cannot, and nor can the densest packing. */
+static PetscErrorCode LatticeJamsWhenItsSpheresMeet(MPI_Comm comm)
+{
+  ReLCPBody bodies[32] = {{.size = {1.5}, .position = {3, 2, 2}}};
+  double    fraction;
+  int       count = 0;
+
+  PetscFunctionBeginUser;
+  PetscCall(ShrinkUntilJammed(comm, "wall,wall,wall", 1, bodies, &fraction));
+  ExpectNear(fraction, RELCP_PI / 6, 1e-4);
+  for (int site = 0; site < 64; site++) {
+    const int x = site % 4, y = site / 4 % 4, z = site / 16;
+
+    if ((x + y + z) % 2 == 0) bodies[count] = Sphere(count, 1.5 + x, 0.5 + y, 0.5 + z), count++;
   }
+  PetscCall(ShrinkUntilJammed(comm, "periodic,periodic,periodic", count, bodies, &fraction));
+  ExpectNear(fraction, RELCP_PI / sqrt(18), 1e-4);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -316,7 +316,7 @@ static PetscErrorCode AllSolversAgreeOnTheRelaxedProblem(MPI_Comm comm)
 }
 
 /* Coulomb's law may have several solutions, so each is checked against the law itself. A speed of 1e-5 is the
- * tolerance. */
+   tolerance. */
 static PetscErrorCode EveryContactOfAPackingObeysCoulomb(MPI_Comm comm)
 {
   static const char *const solvers[] = {"-relcp_tol 1e-7", "-relcp_tol 1e-7 -relcp_mat_type reference",
@@ -357,8 +357,8 @@ static PetscErrorCode UnsuitableSettingsAreRefusedAtSetUp(MPI_Comm comm)
 
   PetscFunctionBeginUser;
   PetscCall(CreateScene(comm, "-relcp_friction 0.3", 0, NULL, &lcp));
-  ExpectRefusal(ReLCPSetFriction(lcp, -1), "not -1");
-  ExpectRefusal(ReLCPSetFrictionDirections(lcp, 2), "not 2");
+  ExpectRefusal(ReLCPSetFriction(lcp, -1), "-1 is negative");
+  ExpectRefusal(ReLCPSetFrictionDirections(lcp, 2), "2 is not from");
   PetscCall(ReLCPSetFrictionModel(lcp, RELCP_FRICTION_CONE));
   PetscCall(ReLCPSetTaoType(lcp, TAOBLMVM));
   ExpectRefusal(ReLCPSetUp(lcp), "'blmvm' cannot solve -relcp_friction_model cone");

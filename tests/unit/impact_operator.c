@@ -1,6 +1,6 @@
-/* The impact operator alone, on a matrix of normals. Every rank knows the whole problem, and checks the whole result.
- */
+/* The impact operator alone, on a matrix of normals. Every rank holds the whole problem and checks the result. */
 #include "../support/harness.h"
+#include "impact/impact.h"
 
 enum { MOST = 24, VARIANTS = 3 };
 
@@ -193,26 +193,26 @@ static Problem DrawProblem(Stream *stream, int locked)
   return p;
 }
 
-/* Watches each round from inside the operator. */
+/* Checks each round from inside the operator. */
 static struct {
   PetscErrorCode (*choose)(ReLCPImpact, Collision *);
   double total[MOST];
   bool   violated[MOST], restarts;
-} watch;
+} stall;
 
 static PetscErrorCode CheckLastRound(ReLCPImpact impact, Collision *c)
 {
   PetscFunctionBeginUser;
-  const bool fresh = impact->statistics.rounds == 0 || (impact->statistics.equalities && watch.restarts);
+  const bool fresh = impact->statistics.rounds == 0 || (impact->statistics.equalities && stall.restarts);
 
-  watch.restarts = impact->statistics.equalities == 0;
+  stall.restarts = impact->statistics.equalities == 0;
   for (int r = 0; r < c->count; r++) {
     if (!fresh && c->role[r] != ROW_WEDGED)
-      Expect(watch.violated[r] ? c->total[r] >= watch.total[r] : c->total[r] == watch.total[r]);
-    watch.total[r] = c->total[r];
-    watch.violated[r] = c->speed[r] < 0;
+      Expect(stall.violated[r] ? c->total[r] >= stall.total[r] : c->total[r] == stall.total[r]);
+    stall.total[r] = c->total[r];
+    stall.violated[r] = c->speed[r] < 0;
   }
-  if (watch.choose) PetscCall(watch.choose(impact, c));
+  if (stall.choose) PetscCall(stall.choose(impact, c));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -255,7 +255,7 @@ static PetscErrorCode RandomContactsKeepTheLaws(MPI_Comm comm)
     const Problem p = DrawProblem(&(Stream){RandomKey(5, (uint64_t)k), 0}, locked);
 
     PetscCall(CreateVariant(comm, k % VARIANTS, &impact));
-    watch.choose = impact->ops->choose;
+    stall.choose = impact->ops->choose;
     impact->ops->choose = CheckLastRound;
     PetscCall(Apply(impact, &p, &outcome));
     PetscCheck(!CheckProperties(&p, locked, &outcome), PETSC_COMM_SELF, PETSC_ERR_PLIB, "Problem %d", k);
@@ -287,8 +287,7 @@ static PetscErrorCode GroupsDoNotAffectEachOther(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A ball meets two at 30 degrees to either side. Their momenta p along the normals keep the energy if p = 0.8 sqrt(3).
- */
+/* A ball hits two at 30 degrees to either side. Their normal momenta p conserve the energy if p = 0.8 sqrt(3). */
 static PetscErrorCode EveryTaoFindsTheSymmetricSplit(MPI_Comm comm)
 {
   static const char *const types[] = {"projcg", "interior", "pgs", "apgd", "bbpgd", "blmvm", "bqpip"};

@@ -1,10 +1,11 @@
-/* Bodies that bounce, against closed forms. */
+/* Impacts with restitution, against closed forms. */
 #include "../support/harness.h"
 
 #define INERTIAL "-relcp_dynamics inertial -relcp_tol 1e-7 "
 #define ELASTIC INERTIAL "-relcp_restitution 1 "
 #define FLOOR "-relcp_box -50,50,-50,50,0,100 -relcp_boundary none,none,wall "
 #define GRAVITY "-relcp_gravity 0,0,-10 "
+#define ROUGH "-relcp_friction 0.1 -relcp_friction_model "
 
 static const char *const elastic_types[2] = {ELASTIC, ELASTIC "-relcp_impact_type pairwise"};
 
@@ -58,6 +59,28 @@ static PetscErrorCode ThreeTouchingBallsPassTheSpeedOn(MPI_Comm comm)
     balls[0].velocity[0] = 2;
     PetscCall(Simulate(comm, elastic_types[k], 3, 0.01, 3, balls));
     for (int i = 0; i < 3; i++) ExpectNear(balls[i].velocity[0], i == 2 ? 2 : 0, 1e-12);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A ball hits two at once, and the one with the lower id takes the whole normal velocity. A double could not tell these
+   ids apart. */
+static PetscErrorCode PairwiseOrderFollowsLargeIds(MPI_Comm comm)
+{
+  const PetscInt64 base = (PetscInt64)1 << 60;
+
+  PetscFunctionBeginUser;
+  for (int first = 1; first <= 2; first++) {
+    ReLCPBody balls[3] = {Sphere(0, 0, 0, 0), Sphere(0, 0.8, 0.6, 0), Sphere(0, 0.8, -0.6, 0)}, hit;
+    ReLCP     lcp;
+
+    balls[0].id = base, balls[first].id = base + 1, balls[3 - first].id = base + 2;
+    balls[0].velocity[0] = 1;
+    PetscCall(CreateScene(comm, elastic_types[1], 3, balls, &lcp));
+    PetscCall(Run(lcp, 1, 0.01));
+    PetscCall(ReLCPGetBody(lcp, base + 1, &hit));
+    ExpectNear(Norm(hit.velocity), 0.8, 1e-9);
+    PetscCall(ReLCPDestroy(&lcp));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -220,7 +243,42 @@ static PetscErrorCode BallReboundsFromARestingStack(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Even in a step that is longer than the bodies, the impact has the normal of its own moment. */
+/* The impacting contact is disabled while the step is solved again for the resting ones. */
+static PetscErrorCode EverySolverLeavesOutDisabledRows(MPI_Comm comm)
+{
+  static const char *const mat_types[] = {"matfree", "aij", "reference"};
+  static const char *const solvers[] = {"projcg",
+                                        "pgs",
+                                        "apgd",
+                                        "bbpgd",
+                                        "interior",
+                                        "blmvm",
+                                        "bqpip",
+                                        "tron",
+                                        "pgs " ROUGH "cone",
+                                        "apgd " ROUGH "cone",
+                                        "bbpgd " ROUGH "cone",
+                                        "projcg " ROUGH "polyhedral",
+                                        "projcg " ROUGH "recursive"};
+
+  PetscFunctionBeginUser;
+  for (size_t m = 0; m < PETSC_STATIC_ARRAY_LENGTH(mat_types); m++)
+    for (size_t s = 0; s < PETSC_STATIC_ARRAY_LENGTH(solvers); s++) {
+      ReLCPBody balls[3] = {Sphere(0, 0, 0, 0.5), Sphere(1, 0, 0, 1.5), Sphere(2, 5, 0, 0.5)};
+      char      options[512];
+
+      snprintf(options, sizeof(options), ELASTIC FLOOR GRAVITY "-relcp_mat_type %s -relcp_tao_type %s", mat_types[m],
+               solvers[s]);
+      for (int i = 0; i < 3; i++) balls[i].mass = 1;
+      balls[2].velocity[0] = 8, balls[2].velocity[2] = -5;
+      PetscCall(Simulate(comm, options, 1, 1e-3, 3, balls));
+      for (int i = 0; i < 3; i++) ExpectNear(balls[i].velocity[2], i == 2 ? 5.01 : 0, 2e-4);
+      ExpectNear(balls[2].velocity[0], strstr(solvers[s], "friction") ? 8 - 0.1 * 2 * 5.01 : 8, 2e-4);
+    }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The normal is that at the time of impact, even if a body travels more than its size in a step. */
 static PetscErrorCode ObliqueImpactDoesNotDependOnTheStep(MPI_Comm comm)
 {
   PetscFunctionBeginUser;
@@ -371,8 +429,8 @@ static PetscErrorCode Pin(ReLCPSource source, const ReLCPTrial *trial, PETSC_UNU
 
   PetscFunctionBeginUser;
   PetscCall(VecGetOwnershipRange(trial->motion, &first, NULL));
-  for (int i = 0; trial->solves == 0 && i < lcp->bodies.owned; i++)
-    if (lcp->bodies.body[i].id == 0)
+  for (int i = 0; trial->solves == 0 && i < lcp->bodies->owned; i++)
+    if (lcp->bodies->body[i].id == 0)
       PetscCall(ReLCPSourceAppend(source,
                                   &(ReLCPBlock){.kind = RELCP_BLOCK_FREE,
                                                 .rows = 1,
@@ -404,12 +462,14 @@ static PetscErrorCode SourceHoldsABodyThatIsHit(MPI_Comm comm)
 }
 
 const Test tests[] = {TEST(ThreeTouchingBallsPassTheSpeedOn),
+                      TEST(PairwiseOrderFollowsLargeIds),
                       TEST(BallSplitsTwoSymmetrically),
                       TEST(WedgedBallsKeepTheirSpeedAlongTheWalls),
                       TEST(BallComesBackOutOfANarrowingWedge),
                       TEST(DroppedBallLosesHeightAndComesToRest),
                       TEST(RestingContactsDoNotBounce),
                       TEST(BallReboundsFromARestingStack),
+                      TEST(EverySolverLeavesOutDisabledRows),
                       TEST(ObliqueImpactDoesNotDependOnTheStep),
                       TEST(MovingWallsAndFixedBodiesThrowABall),
                       TEST(FrictionIsBoundedByTheImpulse),

@@ -65,8 +65,8 @@ static PetscErrorCode BadArgumentsAreRefused(MPI_Comm comm)
   }
   PetscCall(CreateScene(comm, "", 1, bad[0], &lcp));
   ExpectRefusal(ReLCPSetType(lcp, "double"), "'double' is not a ReLCP type");
-  ExpectRefusal(ReLCPSetOverlapTolerance(lcp, -1), "not -1");
-  ExpectRefusal(ReLCPSetDrag(lcp, 0), "drag must be positive");
+  ExpectRefusal(ReLCPSetOverlapTolerance(lcp, -1), "-relcp_tol: -1 is not positive");
+  ExpectRefusal(ReLCPSetDrag(lcp, 0), "-relcp_drag: 0 is not positive");
   ExpectRefusal(ReLCPStep(lcp, 0), "must be positive and finite, not 0");
   ExpectRefusal(ReLCPGetForces(lcp, &(Vec){NULL}), "needs a step");
   ExpectRefusal(ReLCPGetBody(lcp, 5, &(ReLCPBody){0}), "No body has the id 5");

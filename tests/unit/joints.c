@@ -1,5 +1,6 @@
 /* Joints against closed forms. */
 #include "../support/harness.h"
+#include "relcp/step/step.h"
 
 #define INERTIAL "-relcp_dynamics inertial -relcp_tol 1e-7 "
 #define FALLING INERTIAL "-relcp_gravity 0,0,-9.81 "
@@ -34,7 +35,7 @@ static double Distance(const double a[3], const double b[3])
 }
 
 /* A ball joint and a hinge turn the bob with the arm, which adds its own inertia. A distance joint at its centre does
- * not. */
+   not. */
 static PetscErrorCode PendulumHasItsPeriodAndTension(MPI_Comm comm)
 {
   static const ReLCPJointType types[3] = {RELCP_JOINT_BALL, RELCP_JOINT_HINGE, RELCP_JOINT_DISTANCE};
@@ -149,7 +150,7 @@ static PetscErrorCode MotorKeepsItsAngleAndFeelsTheDrag(MPI_Comm comm)
 }
 
 /* The two overlap, and would be parted if they collided. The pair's inertia is 2 (0.1 + 0.4^2), and its angular
- * momentum 0.4. */
+   momentum 0.4. */
 static PetscErrorCode WeldedPairMovesAsOneAcrossPeriods(MPI_Comm comm)
 {
   ReLCPBody pair[2] = {Sphere(0, 4.7, 2, 2), Sphere(1, 0.5, 2, 2)};
@@ -319,7 +320,7 @@ static PetscErrorCode JointsEndWithTheirBodiesAndCanBeAddedLater(MPI_Comm comm)
   ExpectRefusal(Join(lcp, 1, &(ReLCPJoint){.type = RELCP_JOINT_HINGE, .ground = PETSC_TRUE}), "a hinge needs an axis");
   PetscCall(Join(lcp, 1, &(ReLCPJoint){.id = {0, 9}}));
   for (int again = 0; again < 2; again++)
-    ExpectRefusal(ReLCPRefreshBodies(lcp, false), "Joint 2: j: no body has the id 9");
+    ExpectRefusal(StepRefreshBodies(lcp, false), "Joint 2: j: no body has the id 9");
   PetscCall(ReLCPDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -72,9 +72,9 @@ static PetscErrorCode DenseRpy(int count, const ReLCPBody spheres[], double matr
   PetscCall(CreateScene(PETSC_COMM_SELF, "", count, spheres, &lcp));
   PetscCall(ReLCPSetUp(lcp));
   for (int i = 0; i < count; i++)
-    lcp->bodies.body[i].solid = SolidMake(RELCP_SPHERE, spheres[i].size, NULL),
-    Copy(spheres[i].position, lcp->bodies.body[i].solid.x);
-  PetscCall(RpyUpdate(&lcp->dynamics.fluid, &M));
+    lcp->bodies->body[i].solid = SolidMake(RELCP_SPHERE, spheres[i].size, NULL),
+    Copy(spheres[i].position, lcp->bodies->body[i].solid.x);
+  PetscCall(RpyUpdate(lcp->mobility, &M));
   PetscCall(MatCreateVecs(M, &x, &y));
   for (int c = 0; c < MOTION * count; c++) {
     PetscCall(VecSet(x, 0));

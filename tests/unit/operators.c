@@ -23,6 +23,23 @@ static PetscErrorCode ExpectSameProduct(Mat shell, Mat assembled, bool transpose
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Only a single rank has the quick assembly. */
+static PetscErrorCode CompareQuickAssembly(ReLCP lcp, Mat W, Mat product)
+{
+  List entries = {0};
+  Mat  quick;
+  int  ranks;
+
+  PetscFunctionBeginUser;
+  PetscCallMPI(MPI_Comm_size(ReLCPComm(lcp), &ranks));
+  PetscCall(JacobianAssembleDelassus(&lcp->recursion->qp.jacobian, W, &entries, &quick));
+  Expect((quick != NULL) == (ranks == 1));
+  if (quick) PetscCall(ExpectSameProduct(quick, product, false));
+  PetscCall(MatDestroy(&quick));
+  ListFree(&entries);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CompareWithAssembled(ReLCP lcp)
 {
   Mat       D, W, A, sparse[3];
@@ -40,6 +57,7 @@ static PetscErrorCode CompareWithAssembled(ReLCP lcp)
   PetscCall(ExpectSameProduct(D, sparse[0], true));
   PetscCall(ExpectSameProduct(W, sparse[1], false));
   PetscCall(ExpectSameProduct(A, sparse[2], false));
+  PetscCall(CompareQuickAssembly(lcp, W, sparse[2]));
   PetscCall(MatCreateVecs(A, &diagonals[0], &diagonals[1]));
   PetscCall(MatGetDiagonal(A, diagonals[0]));
   PetscCall(MatGetDiagonal(sparse[2], diagonals[1]));
@@ -83,9 +101,9 @@ static PetscErrorCode KernelsMatchAssembledMatrices(MPI_Comm comm)
 
 static double Gap(const ReLCPBody bodies[2])
 {
-  Solid  solids[2];
-  Touch  touch = {.normal = {1}};
-  double d[3];
+  Solid        solids[2];
+  ContactPoint touch = {.normal = {1}};
+  double       d[3];
 
   for (int k = 0; k < 2; k++) {
     solids[k].shape = bodies[k].shape;

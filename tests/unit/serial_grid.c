@@ -1,6 +1,6 @@
 /* The neighbour search against all pairs. */
 #include "../support/harness.h"
-#include <relcp/private/grid.h>
+#include "geometry/grid.h"
 
 /* A sum of hashes is the same for two lists exactly when they hold the same pairs, as often each. */
 typedef struct {
@@ -8,12 +8,12 @@ typedef struct {
   uint64_t hash[MAX_CHUNKS];
 } Tally;
 
-static bool Count(int i, int j, const int shift[3], int chunk, void *context)
+static bool Count(int i, int j, const int image[3], int chunk, void *context)
 {
   Tally   *tally = context;
   uint64_t key = RandomKey((uint64_t)PetscMin(i, j), (uint64_t)PetscMax(i, j));
 
-  for (int k = 0; k < 3; k++) key = RandomKey(key, (uint64_t)(i < j ? shift[k] : -shift[k]));
+  for (int k = 0; k < 3; k++) key = RandomKey(key, (uint64_t)(i < j ? image[k] : -image[k]));
   tally->count[chunk]++;
   tally->hash[chunk] += key;
   return true;
@@ -40,18 +40,18 @@ static void CountImages(const GridSearch *search, int i, int j, Tally *tally)
 {
   const Ball  *a = &search->balls[i], *b = &search->balls[j];
   const double reach = a->radius + b->radius;
-  int          low[3] = {0}, high[3] = {0}, shift[3];
+  int          low[3] = {0}, high[3] = {0}, image[3];
   double       d[3];
 
   Images(search->period[1], a->x[1] - b->x[1], reach, &low[1], &high[1]);
   Images(search->period[2], a->x[2] - b->x[2], reach, &low[2], &high[2]);
-  for (shift[1] = low[1]; shift[1] <= high[1]; shift[1]++) {
-    Images(search->period[0], a->x[0] - b->x[0] - shift[1] * search->slide, reach, &low[0], &high[0]);
-    for (shift[0] = low[0]; shift[0] <= high[0]; shift[0]++)
-      for (shift[2] = low[2]; shift[2] <= high[2]; shift[2]++) {
-        for (int k = 0; k < 3; k++) d[k] = b->x[k] + shift[k] * search->period[k] - a->x[k];
-        d[0] += shift[1] * search->slide;
-        if (Norm(d) <= reach) Count(i, j, shift, 0, tally);
+  for (image[1] = low[1]; image[1] <= high[1]; image[1]++) {
+    Images(search->period[0], a->x[0] - b->x[0] - image[1] * search->slide, reach, &low[0], &high[0]);
+    for (image[0] = low[0]; image[0] <= high[0]; image[0]++)
+      for (image[2] = low[2]; image[2] <= high[2]; image[2]++) {
+        for (int k = 0; k < 3; k++) d[k] = b->x[k] + image[k] * search->period[k] - a->x[k];
+        d[0] += image[1] * search->slide;
+        if (Norm(d) <= reach) Count(i, j, image, 0, tally);
       }
   }
 }

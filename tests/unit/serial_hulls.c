@@ -1,6 +1,7 @@
 /* The geometry of shapes that are known by their support functions. */
 #include "../support/harness.h"
 #include "../support/wall_reference.h"
+#include "geometry/shapes/hull.h"
 
 static void Brick(PETSC_UNUSED const double parameters[2], const double n[3], double point[3],
                   PETSC_UNUSED void *context)
@@ -98,25 +99,25 @@ static PetscErrorCode ExpectHull(ReLCPShape shape, const double parameters[2], d
 static PetscErrorCode VolumesAndInertiasFollowFromTheSupport(PETSC_UNUSED MPI_Comm comm)
 {
   static const double exponents[][2] = {{4, 4}, {2, 8}, {6, 1.5}, {1.5, 3}};
-  ReLCPShape          brick, drum, surveyed;
+  ReLCPShape          brick, drum, integrated;
   Hull                closed;
   char                why[WHY_SIZE];
 
   PetscFunctionBeginUser;
   PetscCall(ReLCPShapeRegister("brick", Brick, NULL, &brick));
   PetscCall(ReLCPShapeRegister("drum", Drum, NULL, &drum));
-  PetscCall(ReLCPShapeRegister("surveyed", SuperellipsoidSupport, NULL, &surveyed));
+  PetscCall(ReLCPShapeRegister("integrated", SuperellipsoidSupport, NULL, &integrated));
   PetscCall(ExpectHull(brick, (double[2]){0}, 8, (double[3]){1 / 3.0, 1 / 3.0, 1 / 3.0}, 1e-12));
   PetscCall(ExpectHull(drum, (double[2]){0}, 2 * RELCP_PI, (double[3]){0.25, 0.25, 1 / 3.0}, 1e-4));
   PetscCall(ExpectHull(RELCP_SUPERELLIPSOID, (double[2]){2}, 4 * RELCP_PI / 3, (double[3]){0.2, 0.2, 0.2}, 1e-14));
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(exponents); k++) {
     Expect(HullFind(RELCP_SUPERELLIPSOID, exponents[k], &closed, why));
-    PetscCall(ExpectHull(surveyed, exponents[k], closed.volume, closed.squares, 2e-3));
+    PetscCall(ExpectHull(integrated, exponents[k], closed.volume, closed.squares, 2e-3));
   }
   /* The area within |x|^4 + |y|^4 = 1 is Gamma(1/4)^2 / (2 sqrt(pi)). */
   const Solid squircle = SolidMake(RELCP_SUPERELLIPSOID, (double[3]){1, 1, 1}, (double[2]){4});
 
-  ExpectNear(SolidShadow(&squircle), pow(tgamma(0.25), 2) / (2 * sqrt(RELCP_PI)), 1e-3);
+  ExpectNear(SolidProjectedArea(&squircle), pow(tgamma(0.25), 2) / (2 * sqrt(RELCP_PI)), 1e-3);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -163,30 +164,31 @@ static PetscErrorCode FindsConstructedGaps(PETSC_UNUSED MPI_Comm comm)
                                  : DrawHull(&stream, edged[kind - 4], (double[2]){0});
     const double gap = (draw % 7 < 3 ? -1e-4 : 1) * pow(1e-7, Draw(&stream, 0, 1));
     double       n[3], axes[3][3], arms[2][3], d[3], miss[3];
-    Touch        touch;
+    ContactPoint contact;
 
-    /* Some meet with a face, or nearly so. */
+    /* Some are in contact with a face, or nearly so. */
     DrawDirection(&stream, n);
     QuatAxes(a.q, axes);
     if (draw % 11 < 3) AddScaled(axes[draw % 3], draw % 11 * 1e-3, n, n), Normalize(n);
     SolidSupport(&a, n, arms[0]);
     SolidSupport(&b, (double[3]){-n[0], -n[1], -n[2]}, arms[1]);
     for (int k = 0; k < 3; k++) d[k] = arms[0][k] + gap * n[k] - arms[1][k];
-    DrawDirection(&stream, touch.normal);
-    Separation(&a, &b, d, INFINITY, &touch);
-    Expect(touch.gap >= gap - 1e-9);
-    /* An edge that sinks in may have a shorter way out. */
-    if (gap > 0 || (smooth && kind < 3)) ExpectNear(touch.gap, gap, 1e-9);
-    else Expect(touch.gap <= 1e-12);
-    ExpectNear(touch.gap, SeparationAlong(&a, &b, d, touch.normal), 1e-13);
-    for (int k = 0; k < 3; k++) miss[k] = d[k] + touch.arm[1][k] - touch.arm[0][k] - touch.gap * touch.normal[k];
+    DrawDirection(&stream, contact.normal);
+    Separation(&a, &b, d, INFINITY, &contact);
+    Expect(contact.gap >= gap - 1e-9);
+    /* An edge that sinks in may have a smaller penetration along another normal. */
+    if (gap > 0 || (smooth && kind < 3)) ExpectNear(contact.gap, gap, 1e-9);
+    else Expect(contact.gap <= 1e-12);
+    ExpectNear(contact.gap, SeparationAlong(&a, &b, d, contact.normal), 1e-13);
+    for (int k = 0; k < 3; k++)
+      miss[k] = d[k] + contact.arm[1][k] - contact.arm[0][k] - contact.gap * contact.normal[k];
     ExpectNear(Norm(miss), 0, 1e-4);
-    if (draw % 5) ExpectNear(Gauge(&a, touch.arm[0]), 1, 1e-5);
+    if (draw % 5) ExpectNear(Gauge(&a, contact.arm[0]), 1, 1e-5);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ExponentsOfTwoMeetBodiesAsAnEllipsoid(PETSC_UNUSED MPI_Comm comm)
+static PetscErrorCode ExponentsOfTwoCollideWithBodiesAsAnEllipsoid(PETSC_UNUSED MPI_Comm comm)
 {
   Stream stream = {3, 0};
 
@@ -195,16 +197,16 @@ static PetscErrorCode ExponentsOfTwoMeetBodiesAsAnEllipsoid(PETSC_UNUSED MPI_Com
     const ReLCPShape shape = draw % 40 ? (ReLCPShape)(draw % 3) : RELCP_TORUS;
     const Solid      hull = DrawHull(&stream, RELCP_SUPERELLIPSOID, (double[2]){2}), ellipsoid = EllipsoidLike(&hull);
     Solid            other = DrawSolid(&stream, shape, 5);
-    Touch            touches[2] = {{.normal = {1}}, {.normal = {1}}};
+    ContactPoint     contacts[2] = {{.normal = {1}}, {.normal = {1}}};
     double           d[3];
 
     if (shape == RELCP_TORUS) other.size[1] = 3 * other.size[0];
     DrawDirection(&stream, d);
     Scale(Draw(&stream, 0, SolidOuterRadius(&hull) + SolidOuterRadius(&other)), d, d);
-    Separation(&ellipsoid, &other, d, INFINITY, &touches[0]);
-    Separation(&hull, &other, d, INFINITY, &touches[1]);
+    Separation(&ellipsoid, &other, d, INFINITY, &contacts[0]);
+    Separation(&hull, &other, d, INFINITY, &contacts[1]);
     /* A deep overlap may be overestimated a little. */
-    ExpectNear(touches[1].gap, touches[0].gap, touches[0].gap > -0.05 ? 1e-9 : -0.03 * touches[0].gap);
+    ExpectNear(contacts[1].gap, contacts[0].gap, contacts[0].gap > -0.05 ? 1e-9 : -0.03 * contacts[0].gap);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -228,17 +230,17 @@ static Surface DrawWall(Stream *stream, int kind)
 static void PlaceNear(Stream *stream, const Surface *surface, Solid *solid)
 {
   const double target = Draw(stream, -0.01, 0.05);
-  Touch        touches[MAX_TOUCHES];
+  ContactPoint contacts[MAX_CONTACT_POINTS];
 
   DrawDirection(stream, solid->x);
   Scale(Draw(stream, 0, 1.5) * (SolidOuterRadius(solid) + surface->radius), solid->x, solid->x);
   for (int k = 0; k < 4; k++) {
-    SeparationFromSurface(solid, surface, INFINITY, touches);
-    AddScaled(solid->x, touches[0].gap - target, touches[0].normal, solid->x);
+    SeparationFromSurface(solid, surface, INFINITY, contacts);
+    AddScaled(solid->x, contacts[0].gap - target, contacts[0].normal, solid->x);
   }
 }
 
-static PetscErrorCode ExponentsOfTwoMeetWallsAsAnEllipsoid(PETSC_UNUSED MPI_Comm comm)
+static PetscErrorCode ExponentsOfTwoCollideWithWallsAsAnEllipsoid(PETSC_UNUSED MPI_Comm comm)
 {
   Stream stream = {4, 0};
   int    shallow = 0;
@@ -247,7 +249,7 @@ static PetscErrorCode ExponentsOfTwoMeetWallsAsAnEllipsoid(PETSC_UNUSED MPI_Comm
   for (int draw = 0; draw < 480; draw++) {
     const Surface surface = DrawWall(&stream, draw % 8);
     Solid         hull = DrawHull(&stream, RELCP_SUPERELLIPSOID, (double[2]){2}), ellipsoid = EllipsoidLike(&hull);
-    Touch         expected[MAX_TOUCHES], found[MAX_TOUCHES];
+    ContactPoint  expected[MAX_CONTACT_POINTS], found[MAX_CONTACT_POINTS];
 
     PlaceNear(&stream, &surface, &ellipsoid);
     Copy(ellipsoid.x, hull.x);
@@ -261,7 +263,7 @@ static PetscErrorCode ExponentsOfTwoMeetWallsAsAnEllipsoid(PETSC_UNUSED MPI_Comm
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The touch names a point of the body that is that near to the wall, and no point of a dense net is nearer. */
+/* The contact point lies on the body, at the gap from the wall, and no point of a dense net is nearer. */
 static PetscErrorCode NoPointIsNearerToAWallThanTheGap(PETSC_UNUSED MPI_Comm comm)
 {
   Stream stream = {5, 0};
@@ -270,19 +272,19 @@ static PetscErrorCode NoPointIsNearerToAWallThanTheGap(PETSC_UNUSED MPI_Comm com
   for (int draw = 0; draw < 120; draw++) {
     const Surface surface = DrawWall(&stream, draw % 8);
     Solid         hull = DrawSuperellipsoid(&stream);
-    Touch         touches[MAX_TOUCHES];
+    ContactPoint  contacts[MAX_CONTACT_POINTS];
     double        x[3];
 
     PlaceNear(&stream, &surface, &hull);
-    SeparationFromSurface(&hull, &surface, INFINITY, touches);
-    if (touches->gap < 0) continue;
-    AddScaled(hull.x, 1, touches->arm[0], x);
-    ExpectNear(Gauge(&hull, touches->arm[0]), 1, 1e-6);
-    ExpectNear(PointGap(&surface, x), touches->gap, 1e-6);
+    SeparationFromSurface(&hull, &surface, INFINITY, contacts);
+    if (contacts->gap < 0) continue;
+    AddScaled(hull.x, 1, contacts->arm[0], x);
+    ExpectNear(Gauge(&hull, contacts->arm[0]), 1, 1e-6);
+    ExpectNear(PointGap(&surface, x), contacts->gap, 1e-6);
     for (int k = 0; k < 3000; k++) {
       DrawDirection(&stream, x);
       AddScaled(hull.x, 1 / Gauge(&hull, x), x, x);
-      Expect(PointGap(&surface, x) >= touches->gap - 1e-9);
+      Expect(PointGap(&surface, x) >= contacts->gap - 1e-9);
     }
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -292,7 +294,7 @@ const Test tests[] = {TEST(SupportPointsAreTheFurthestOfTheSurface),
                       TEST(VolumesAndInertiasFollowFromTheSupport),
                       TEST(FlawedShapesAreRefused),
                       TEST(FindsConstructedGaps),
-                      TEST(ExponentsOfTwoMeetBodiesAsAnEllipsoid),
-                      TEST(ExponentsOfTwoMeetWallsAsAnEllipsoid),
+                      TEST(ExponentsOfTwoCollideWithBodiesAsAnEllipsoid),
+                      TEST(ExponentsOfTwoCollideWithWallsAsAnEllipsoid),
                       TEST(NoPointIsNearerToAWallThanTheGap),
                       {0}};

@@ -6,23 +6,23 @@ enum { DRAWS = 1800 };
 typedef struct {
   Solid  a, b;
   double d[3], size;
-} Couple;
+} SolidPair;
 
-static Touch Separate(const Solid *a, const Solid *b, const double d[3], Stream *guesses)
+static ContactPoint Separate(const Solid *a, const Solid *b, const double d[3], Stream *guesses)
 {
-  Touch touch;
+  ContactPoint contact;
 
-  DrawDirection(guesses, touch.normal);
-  Separation(a, b, d, INFINITY, &touch);
-  return touch;
+  DrawDirection(guesses, contact.normal);
+  Separation(a, b, d, INFINITY, &contact);
+  return contact;
 }
 
 /* Puts two support points of opposite normals `gap` apart along the normal. That is then the separation, if it is
    positive or within the radii of curvature. */
-static Couple DrawCouple(Stream *stream, int draw, double gap, double normal[3])
+static SolidPair DrawPair(Stream *stream, int draw, double gap, double normal[3])
 {
   const double aspect = draw % 2 ? 100 : 4;
-  Couple       c = {.a = DrawSolid(stream, (ReLCPShape)(draw / 2 % 3), aspect)};
+  SolidPair    c = {.a = DrawSolid(stream, (ReLCPShape)(draw / 2 % 3), aspect)};
   double       near[3], far[3];
 
   c.b = DrawSolid(stream, (ReLCPShape)(draw / 6 % 3), aspect);
@@ -53,15 +53,15 @@ static PetscErrorCode FindsAConstructedGap(PETSC_UNUSED MPI_Comm comm)
 
   PetscFunctionBeginUser;
   for (int draw = 0; draw < 10 * DRAWS; draw++) {
-    const double gap = DrawGap(&stream);
-    double       normal[3];
-    const Couple c = DrawCouple(&stream, draw, gap, normal);
-    const Touch  touch = Separate(&c.a, &c.b, c.d, &stream);
+    const double       gap = DrawGap(&stream);
+    double             normal[3];
+    const SolidPair    c = DrawPair(&stream, draw, gap, normal);
+    const ContactPoint contact = Separate(&c.a, &c.b, c.d, &stream);
 
-    ExpectNear(touch.gap, gap, 1e-12 * c.size);
-    ExpectNear(Dot(touch.normal, normal), 1, 1e-9);
+    ExpectNear(contact.gap, gap, 1e-12 * c.size);
+    ExpectNear(Dot(contact.normal, normal), 1, 1e-9);
     for (int k = 0; k < 3; k++)
-      ExpectNear(c.d[k] + touch.arm[1][k] - touch.arm[0][k], gap * touch.normal[k], 1e-8 * c.size);
+      ExpectNear(c.d[k] + contact.arm[1][k] - contact.arm[0][k], gap * contact.normal[k], 1e-8 * c.size);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -72,30 +72,30 @@ static PetscErrorCode IsSymmetricAndInvariant(PETSC_UNUSED MPI_Comm comm)
 
   PetscFunctionBeginUser;
   for (int draw = 0; draw < DRAWS; draw++) {
-    double       normal[3], motion[MOTION] = {0}, d[3];
-    const Couple c = DrawCouple(&stream, draw, Draw(&stream, -0.3, 1), normal);
-    const Touch  touch = Separate(&c.a, &c.b, c.d, &stream);
-    Solid        a, b;
+    double             normal[3], motion[MOTION] = {0}, d[3];
+    const SolidPair    c = DrawPair(&stream, draw, Draw(&stream, -0.3, 1), normal);
+    const ContactPoint contact = Separate(&c.a, &c.b, c.d, &stream);
+    Solid              a, b;
 
     Scale(-1, c.d, d);
-    const Touch swapped = Separate(&c.b, &c.a, d, &stream);
+    const ContactPoint swapped = Separate(&c.b, &c.a, d, &stream);
 
-    ExpectNear(swapped.gap, touch.gap, 1e-11 * c.size);
-    ExpectNear(Dot(swapped.normal, touch.normal), -1, 1e-8);
+    ExpectNear(swapped.gap, contact.gap, 1e-11 * c.size);
+    ExpectNear(Dot(swapped.normal, contact.normal), -1, 1e-8);
     for (int k = 0; k < MOTION; k++) motion[k] = Draw(&stream, -2, 2);
     SolidMove(&c.a, motion, 1, &a);
     SolidMove(&c.b, motion, 1, &b);
     Rotate(motion + 3, c.d, d);
-    Rotate(motion + 3, touch.normal, normal);
-    const Touch moved = Separate(&a, &b, d, &stream);
+    Rotate(motion + 3, contact.normal, normal);
+    const ContactPoint moved = Separate(&a, &b, d, &stream);
 
-    ExpectNear(moved.gap, touch.gap, 1e-11 * c.size);
+    ExpectNear(moved.gap, contact.gap, 1e-11 * c.size);
     ExpectNear(Dot(moved.normal, normal), 1, 1e-8);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static double GapAfter(const Couple *c, double motion[2][MOTION], double fraction, Stream *guesses)
+static double GapAfter(const SolidPair *c, double motion[2][MOTION], double fraction, Stream *guesses)
 {
   Solid  a, b;
   double d[3];
@@ -113,14 +113,14 @@ static PetscErrorCode RowIsTheDerivativeOfTheGap(PETSC_UNUSED MPI_Comm comm)
 
   PetscFunctionBeginUser;
   for (int draw = 0; draw < DRAWS; draw++) {
-    double       normal[3], motion[2][MOTION], torque[3], rate = 0;
-    const Couple c = DrawCouple(&stream, draw, DrawGap(&stream), normal);
-    const Touch  touch = Separate(&c.a, &c.b, c.d, &stream);
+    double             normal[3], motion[2][MOTION], torque[3], rate = 0;
+    const SolidPair    c = DrawPair(&stream, draw, DrawGap(&stream), normal);
+    const ContactPoint contact = Separate(&c.a, &c.b, c.d, &stream);
 
     for (int side = 0; side < 2; side++) {
       for (int k = 0; k < MOTION; k++) motion[side][k] = Draw(&stream, -1, 1) * (k < 3 ? c.size : 1);
-      Cross(touch.arm[side], touch.normal, torque);
-      rate += (side ? 1 : -1) * (Dot(touch.normal, motion[side]) + Dot(torque, motion[side] + 3));
+      Cross(contact.arm[side], contact.normal, torque);
+      rate += (side ? 1 : -1) * (Dot(contact.normal, motion[side]) + Dot(torque, motion[side] + 3));
     }
     /* The difference quotient errs by h^2 times a third derivative, which grows with the aspect ratio cubed. */
     ExpectNear((GapAfter(&c, motion, h, &stream) - GapAfter(&c, motion, -h, &stream)) / (2 * h), rate, 1e-5 * c.size);
@@ -134,16 +134,16 @@ static PetscErrorCode NoDirectionBeatsADeepOverlap(PETSC_UNUSED MPI_Comm comm)
 
   PetscFunctionBeginUser;
   for (int draw = 0; draw < DRAWS; draw++) {
-    double normal[3];
-    Couple c = DrawCouple(&stream, draw, 0, normal);
+    double    normal[3];
+    SolidPair c = DrawPair(&stream, draw, 0, normal);
 
     Scale(Draw(&stream, 0, 1), c.d, c.d);
-    const Touch touch = Separate(&c.a, &c.b, c.d, &stream);
+    const ContactPoint contact = Separate(&c.a, &c.b, c.d, &stream);
 
-    ExpectNear(SeparationAlong(&c.a, &c.b, c.d, touch.normal), touch.gap, 1e-10 * c.size);
+    ExpectNear(SeparationAlong(&c.a, &c.b, c.d, contact.normal), contact.gap, 1e-10 * c.size);
     for (int k = 0; k < 300; k++) {
       DrawDirection(&stream, normal);
-      Expect(SeparationAlong(&c.a, &c.b, c.d, normal) <= touch.gap + 1e-10 * c.size);
+      Expect(SeparationAlong(&c.a, &c.b, c.d, normal) <= contact.gap + 1e-10 * c.size);
     }
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -155,13 +155,13 @@ static PetscErrorCode CutoffGivesALowerBound(PETSC_UNUSED MPI_Comm comm)
 
   PetscFunctionBeginUser;
   for (int draw = 0; draw < DRAWS; draw++) {
-    const double gap = DrawGap(&stream), cutoff = 0.01;
-    Touch        touch;
-    const Couple c = DrawCouple(&stream, draw, gap, touch.normal);
+    const double    gap = DrawGap(&stream), cutoff = 0.01;
+    ContactPoint    contact;
+    const SolidPair c = DrawPair(&stream, draw, gap, contact.normal);
 
-    DrawDirection(&stream, touch.normal);
-    Separation(&c.a, &c.b, c.d, cutoff, &touch);
-    Expect(touch.gap <= gap + 1e-12 * c.size && (touch.gap > cutoff || touch.gap >= gap - 1e-12 * c.size));
+    DrawDirection(&stream, contact.normal);
+    Separation(&c.a, &c.b, c.d, cutoff, &contact);
+    Expect(contact.gap <= gap + 1e-12 * c.size && (contact.gap > cutoff || contact.gap >= gap - 1e-12 * c.size));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -192,20 +192,20 @@ static PetscErrorCode SharedCentreHasAUnitNormal(PETSC_UNUSED MPI_Comm comm)
   for (int draw = 0; draw < 90; draw++) {
     const Solid a = DrawSolid(&stream, (ReLCPShape)(draw % 3), 10),
                 other = DrawSolid(&stream, (ReLCPShape)(draw / 3 % 3), 10);
-    const Solid b = draw % 5 ? other : a;
-    const Touch touch = Separate(&a, &b, d, &stream);
+    const Solid        b = draw % 5 ? other : a;
+    const ContactPoint contact = Separate(&a, &b, d, &stream);
 
-    ExpectNear(Norm(touch.normal), 1, 1e-14);
-    ExpectNear(SeparationAlong(&a, &b, d, touch.normal), touch.gap, 1e-12);
-    Expect(touch.gap <= -SolidInnerRadius(&a) - SolidInnerRadius(&b) + 1e-12);
+    ExpectNear(Norm(contact.normal), 1, 1e-14);
+    ExpectNear(SeparationAlong(&a, &b, d, contact.normal), contact.gap, 1e-12);
+    Expect(contact.gap <= -SolidInnerRadius(&a) - SolidInnerRadius(&b) + 1e-12);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode CrossingRodsPartWithinThePlane(PETSC_UNUSED MPI_Comm comm)
 {
-  Solid a = {.shape = RELCP_SPHEROCYLINDER, .size = {0.5, 9}}, b = a;
-  Touch touch;
+  Solid        a = {.shape = RELCP_SPHEROCYLINDER, .size = {0.5, 9}}, b = a;
+  ContactPoint contact;
 
   PetscFunctionBeginUser;
   QuatAlong((double[3]){1, 0, 0}, a.q);
@@ -213,13 +213,13 @@ static PetscErrorCode CrossingRodsPartWithinThePlane(PETSC_UNUSED MPI_Comm comm)
   SolidPrepare(&a);
   SolidPrepare(&b);
   /* The end of b's axis sticks out 1 beyond a's axis, and the radii add 1. */
-  SeparationInPlane(&a, &b, (double[3]){0.3, 3, 0}, &touch);
-  ExpectNear(touch.gap, -2, 1e-9);
-  ExpectNear(touch.normal[1], 1, 1e-9);
+  SeparationInPlane(&a, &b, (double[3]){0.3, 3, 0}, &contact);
+  ExpectNear(contact.gap, -2, 1e-9);
+  ExpectNear(contact.normal[1], 1, 1e-9);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SweepAgreesWithDenseSampling(PETSC_UNUSED MPI_Comm comm)
+static PetscErrorCode TimeOfImpactAgreesWithDenseSampling(PETSC_UNUSED MPI_Comm comm)
 {
   const double depth = 0.05;
   Stream       stream = {8, 0};
@@ -227,19 +227,19 @@ static PetscErrorCode SweepAgreesWithDenseSampling(PETSC_UNUSED MPI_Comm comm)
 
   PetscFunctionBeginUser;
   for (int draw = 0; draw < DRAWS / 6; draw++) {
-    double       normal[3], motion[2][MOTION], time = 1, d[3];
-    const Couple c = DrawCouple(&stream, draw, Draw(&stream, 0, 1), normal);
-    const Sweep  sweep = {{&c.a, &c.b}, {motion[0], motion[1]}, {c.d[0], c.d[1], c.d[2]}};
-    Solid        a, b;
-    Touch        impact;
+    double           normal[3], motion[2][MOTION], time = 1, d[3];
+    const SolidPair  c = DrawPair(&stream, draw, Draw(&stream, 0, 1), normal);
+    const MovingPair moving = {{&c.a, &c.b}, {motion[0], motion[1]}, {c.d[0], c.d[1], c.d[2]}};
+    Solid            a, b;
+    ContactPoint     impact;
 
     for (int k = 0; k < 2 * MOTION; k++)
       motion[k / MOTION][k % MOTION] = Draw(&stream, -1, 1) * (k % MOTION < 3 ? 2 * c.size : 2);
     SolidMove(&c.a, motion[0], 1, &a);
     SolidMove(&c.b, motion[1], 1, &b);
     for (int k = 0; k < 3; k++) d[k] = c.d[k] + b.x[k] - a.x[k];
-    const Touch first = Separate(&c.a, &c.b, c.d, &stream), last = Separate(&a, &b, d, &stream);
-    const bool  hit = SweepFindImpact(&sweep, &first, &last, depth, &time, &impact);
+    const ContactPoint first = Separate(&c.a, &c.b, c.d, &stream), last = Separate(&a, &b, d, &stream);
+    const bool         hit = TimeOfImpact(&moving, &first, &last, depth, &time, &impact);
 
     if (hit) ExpectNear(GapAfter(&c, motion, time, &stream), -1.25 * depth, 0.25 * depth);
     for (int k = 0; k <= 400; k++) Expect(GapAfter(&c, motion, time * k / 400, &stream) >= -1.5 * depth);
@@ -278,33 +278,33 @@ static PetscErrorCode LanesFindAConstructedGap(PETSC_UNUSED MPI_Comm comm)
 
   PetscFunctionBeginUser;
   for (int round = 0; round < 30; round++) {
-    Couple couples[COUNT];
-    Query  queries[COUNT], asked[COUNT];
-    double gaps[COUNT], normals[COUNT][3];
+    SolidPair pairs[COUNT];
+    Query     queries[COUNT], kept[COUNT];
+    double    gaps[COUNT], normals[COUNT][3];
 
     for (int k = 0; k < COUNT; k++) {
-      couples[k] = DrawCouple(&stream, k ? ELLIPSOIDS + k % 2 : 0, gaps[k] = DrawGap(&stream), normals[k]);
-      queries[k] = (Query){.solid = {&couples[k].a, &couples[k].b}, .cutoff = k % 3 ? INFINITY : 0.01};
-      Copy(couples[k].d, queries[k].d);
-      DrawDirection(&stream, queries[k].touch.normal);
-      AddScaled(normals[k], pow(10, Draw(&stream, -6, -0.5)), queries[k].touch.normal, queries[k].touch.normal);
-      Normalize(queries[k].touch.normal);
-      asked[k] = queries[k];
+      pairs[k] = DrawPair(&stream, k ? ELLIPSOIDS + k % 2 : 0, gaps[k] = DrawGap(&stream), normals[k]);
+      queries[k] = (Query){.solid = {&pairs[k].a, &pairs[k].b}, .cutoff = k % 3 ? INFINITY : 0.01};
+      Copy(pairs[k].d, queries[k].d);
+      DrawDirection(&stream, queries[k].point.normal);
+      AddScaled(normals[k], pow(10, Draw(&stream, -6, -0.5)), queries[k].point.normal, queries[k].point.normal);
+      Normalize(queries[k].point.normal);
+      kept[k] = queries[k];
     }
     SeparateEllipsoidLanes(COUNT, queries);
     Expect(!queries[0].answered);
     for (int k = 0; k < COUNT; k++) {
-      const Touch *touch = &queries[k].touch;
+      const ContactPoint *contact = &queries[k].point;
 
       answered += queries[k].answered;
-      for (int i = 0; !queries[k].answered && i < 3; i++) ExpectNear(touch->normal[i], asked[k].touch.normal[i], 0);
+      for (int i = 0; !queries[k].answered && i < 3; i++) ExpectNear(contact->normal[i], kept[k].point.normal[i], 0);
       if (!queries[k].answered) continue;
-      Expect(touch->gap <= gaps[k] + 1e-12 * couples[k].size);
-      if (touch->gap > queries[k].cutoff) continue;
-      ExpectNear(touch->gap, gaps[k], 1e-12 * couples[k].size);
+      Expect(contact->gap <= gaps[k] + 1e-12 * pairs[k].size);
+      if (contact->gap > queries[k].cutoff) continue;
+      ExpectNear(contact->gap, gaps[k], 1e-12 * pairs[k].size);
       for (int i = 0; i < 3; i++)
-        ExpectNear(touch->arm[0][i] + gaps[k] * normals[k][i] - touch->arm[1][i], couples[k].d[i],
-                   1e-8 * couples[k].size);
+        ExpectNear(contact->arm[0][i] + gaps[k] * normals[k][i] - contact->arm[1][i], pairs[k].d[i],
+                   1e-8 * pairs[k].size);
     }
   }
   Expect(answered > 0.8 * 30 * COUNT);
@@ -317,14 +317,14 @@ static PetscErrorCode RoughGapDecidesTheCutoff(PETSC_UNUSED MPI_Comm comm)
 
   PetscFunctionBeginUser;
   for (int draw = 0; draw < DRAWS; draw++) {
-    const double gap = DrawGap(&stream), cutoff = pow(10, Draw(&stream, -3, 1));
-    Touch        touch;
-    const Couple c = DrawCouple(&stream, draw, gap, touch.normal);
+    const double    gap = DrawGap(&stream), cutoff = pow(10, Draw(&stream, -3, 1));
+    ContactPoint    contact;
+    const SolidPair c = DrawPair(&stream, draw, gap, contact.normal);
 
-    Copy(c.d, touch.normal);
-    Normalize(touch.normal);
-    SeparationRoughly(&c.a, &c.b, c.d, cutoff, &touch);
-    Expect(touch.gap <= gap + 1e-11 * c.size && (touch.gap > cutoff) == (gap > cutoff));
+    Copy(c.d, contact.normal);
+    Normalize(contact.normal);
+    SeparationRoughly(&c.a, &c.b, c.d, cutoff, &contact);
+    Expect(contact.gap <= gap + 1e-11 * c.size && (contact.gap > cutoff) == (gap > cutoff));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -339,6 +339,6 @@ const Test tests[] = {TEST(FindsAConstructedGap),
                       TEST(CrossedNeedles),
                       TEST(SharedCentreHasAUnitNormal),
                       TEST(CrossingRodsPartWithinThePlane),
-                      TEST(SweepAgreesWithDenseSampling),
+                      TEST(TimeOfImpactAgreesWithDenseSampling),
                       TEST(RodInertiaMatchesThinDiscs),
                       {0}};

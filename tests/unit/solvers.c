@@ -1,4 +1,4 @@
-/* The solvers for large frictionless problems, the choice among them, and what a small step may not do. */
+/* The solvers for large frictionless problems, the choice among them, and that small steps do not allocate. */
 #include "../support/harness.h"
 
 enum { COLUMNS = 20, LAYERS = 20, COUNT = 2 * COLUMNS * LAYERS };
@@ -54,7 +54,7 @@ static PetscErrorCode ExpectTao(ReLCP lcp, TaoType type)
   PetscBool same;
 
   PetscFunctionBeginUser;
-  PetscCall(PetscObjectTypeCompare((PetscObject)lcp->qp.tao, type, &same));
+  PetscCall(PetscObjectTypeCompare((PetscObject)lcp->recursion->qp.tao, type, &same));
   Expect(same);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -81,7 +81,7 @@ static PetscErrorCode AllFindTheSameMotion(MPI_Comm comm)
       PetscCall(CreateLattice(comm, scene, options, &lcp));
       PetscCall(Run(lcp, 1, 0.1));
       Expect(lcp->statistics.retries == 0 && lcp->statistics.contacts > 100 &&
-             lcp->statistics.constraints > LEAST_PACKED);
+             lcp->statistics.constraints > MIN_APGD_SIMD_ROWS);
       for (int i = 0; i < COUNT; i += 23) {
         PetscCall(ReLCPGetBody(lcp, i, s ? &found[i] : &expected[i]));
         for (int k = 0; s && k < 3; k++) ExpectNear(found[i].position[k], expected[i].position[k], 1e-5);
@@ -92,8 +92,8 @@ static PetscErrorCode AllFindTheSameMotion(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Later solves have twins for apgd, and new edges for the factorisation. */
-static PetscErrorCode RecursionsKeepThePromise(MPI_Comm comm)
+/* Later solves have parallel rows for apgd, and new edges for the factorisation. */
+static PetscErrorCode RecursionsKeepTheOverlapBound(MPI_Comm comm)
 {
   static const char *const solvers[] = {"-relcp_tol 1e-6", "-relcp_tol 1e-6 -relcp_tao_type apgd",
                                         "-relcp_tol 1e-6 -relcp_tao_type interior"};
@@ -106,7 +106,7 @@ static PetscErrorCode RecursionsKeepThePromise(MPI_Comm comm)
     PetscCall(CreateLattice(comm, k % 2 ? MIXED : PLANAR_RODS, solvers[k / 2], &lcp));
     PetscCall(Run(lcp, 2, 0.05));
     Expect(lcp->statistics.recursions > 1 && lcp->statistics.max_overlap <= 1e-6 && lcp->statistics.retries == 0);
-    for (int r = 0; r < lcp->qp.jacobian.rows.count; r++) twins += lcp->qp.jacobian.rows.twin[r] >= 0;
+    for (int r = 0; r < RecursionRows(lcp)->count; r++) twins += RecursionRows(lcp)->parallel_row[r] >= 0;
     PetscCall(Reduce(comm, MPI_SUM, 1, &twins));
     Expect(twins > 0);
     PetscCall(ExpectHalfTheTolerance(lcp));
@@ -143,14 +143,15 @@ static PetscErrorCode ChoiceFollowsTheDifficulty(MPI_Comm comm)
     ExpectNear(contacts[k].force, heavy + above, 2e-5 * (heavy + HEIGHT));
   }
   PetscCall(PetscFree(contacts));
-  /* At rest the last step's forces are the solution, and the choice comes down again. */
+  /* At rest the last step's forces are the solution, and the selector returns to a lower level. */
   PetscCall(Run(lcp, 30, 0.1));
-  Expect(lcp->qp.ladder.habits[0].rung < RUNG_INTERIOR);
+  Expect(lcp->recursion->qp.selector.record.histories[0].level < LEVEL_INTERIOR);
   PetscCall(ReLCPDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode JamIsFoundOnEveryRung(MPI_Comm comm)
+/* The channel is as wide as the rods, so their file cannot buckle. */
+static PetscErrorCode JamIsFoundByEverySolver(MPI_Comm comm)
 {
   enum { LENGTH = 300 };
   static const char *const solvers[] = {"", "-relcp_tao_type apgd", "-relcp_tao_type interior"};
@@ -163,7 +164,7 @@ static PetscErrorCode JamIsFoundOnEveryRung(MPI_Comm comm)
     ReLCP lcp;
 
     snprintf(options, sizeof(options),
-             "-relcp_planar -relcp_growth_rate 1 -relcp_box 0,300,-1,1,-1,1 -relcp_boundary wall,none,none "
+             "-relcp_planar -relcp_growth_rate 1 -relcp_box 0,300,-0.25,0.25,-1,1 -relcp_boundary wall,wall,none "
              "-relcp_max_retries 0 %s",
              solvers[k]);
     PetscCall(CreateScene(comm, options, LENGTH, row, &lcp));
@@ -183,8 +184,8 @@ static PetscErrorCode CountAllocation(size_t size, PetscBool clear, int line, co
   return allocate(size, clear, line, function, file, result);
 }
 
-/* One ellipsoid pushes another, with one or two rows in a step. A Tao cannot be set up without allocating. Only a step
- * that builds the neighbour list again may. */
+/* One ellipsoid pushes another, with one or two rows in a step. A Tao cannot be set up without allocating, so this
+   tests its reuse. Only a step that rebuilds the neighbour list may allocate. */
 static PetscErrorCode TwoBodiesStepWithoutAllocating(PETSC_UNUSED MPI_Comm comm)
 {
   static const char *const options[] = {"-relcp_tol 1e-10", "-relcp_tol 1e-10 -relcp_friction 0.01"};
@@ -205,12 +206,12 @@ static PetscErrorCode TwoBodiesStepWithoutAllocating(PETSC_UNUSED MPI_Comm comm)
     PetscCall(CreateScene(PETSC_COMM_SELF, options[k], 2, bodies, &lcp));
     for (int step = 0; step < 80; step++) PetscCall(ReLCPStep(lcp, step % 2 ? 0.1 : 1e-4));
     for (int step = 0; step < 40; step++) {
-      const double listed = lcp->contacts.pairs.anchors[0].x[1];
+      const double listed = lcp->contacts->neighbours.skins.poses.items[0].x[1];
 
       allocate = PetscTrMalloc, PetscTrMalloc = CountAllocation, allocations = 0;
       PetscCall(ReLCPStep(lcp, step % 2 ? 0.1 : 1e-4));
       PetscTrMalloc = allocate;
-      if (lcp->contacts.pairs.anchors[0].x[1] != listed) continue;
+      if (lcp->contacts->neighbours.skins.poses.items[0].x[1] != listed) continue;
       ExpectNear(allocations, 0, 0);
       fewest = PetscMin(fewest, lcp->statistics.constraints), most = PetscMax(most, lcp->statistics.constraints);
     }
@@ -220,6 +221,6 @@ static PetscErrorCode TwoBodiesStepWithoutAllocating(PETSC_UNUSED MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-const Test tests[] = {TEST(AllFindTheSameMotion),           TEST(RecursionsKeepThePromise),
-                      TEST(ChoiceFollowsTheDifficulty),     TEST(JamIsFoundOnEveryRung),
+const Test tests[] = {TEST(AllFindTheSameMotion),           TEST(RecursionsKeepTheOverlapBound),
+                      TEST(ChoiceFollowsTheDifficulty),     TEST(JamIsFoundByEverySolver),
                       TEST(TwoBodiesStepWithoutAllocating), {0}};

@@ -148,7 +148,8 @@ static PetscErrorCode ConeProjectsOnItsDual(MPI_Comm comm)
   PetscCall(Project(lcp, (double[3]){-1, 3, 4}, u));
   for (int k = 0; k < 3; k++) ExpectNear(u[k], expected[k], 1e-5);
   PetscCall(ReLCPSetTaoType(lcp, TAOBLMVM));
-  ExpectRefusal(QpChooseTaoType(&lcp->qp, true, NULL, &(TaoType){NULL}), "'blmvm' cannot solve cones");
+  ExpectRefusal(QpChooseTaoType(&lcp->recursion->qp, true, &(QpProblem){0}, &(TaoType){NULL}),
+                "'blmvm' cannot solve cones");
   PetscCall(ReLCPDestroy(&lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -223,7 +224,7 @@ typedef struct {
 static PetscErrorCode HoldTether(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *context)
 {
   Tether       *tether = context;
-  const Bodies *bodies = &tether->lcp->bodies;
+  const Bodies *bodies = tether->lcp->bodies;
   const double *motion;
   PetscInt      first;
 

@@ -1,5 +1,6 @@
-/* pgs and apgd on bounds, free rows and friction cones. A solution and a complementary gradient are chosen first, and
-   the linear term follows from them. */
+/* pgs and apgd on bounds, free rows and friction cones, and their public calls.
+
+   A solution and a complementary gradient are chosen first, and the linear term follows from them. */
 #include "../support/harness.h"
 
 enum { BOUNDS = 1, RELAXED = 2, COULOMB = 4, MIXED = BOUNDS | RELAXED | COULOMB };
@@ -30,7 +31,7 @@ typedef struct {
 enum { FEW = 40, MANY = 1201 };
 static const double tolerance = 1e-10;
 
-/* The objective is of no use, as where a large constant swamps it. */
+/* The objective's value is a large constant, so the solvers must not rely on it. */
 static PetscErrorCode Evaluate(PETSC_UNUSED Tao tao, Vec x, PetscReal *value, Vec gradient, void *context)
 {
   Problem *p = context;
@@ -113,6 +114,9 @@ static PetscErrorCode ChooseSolution(Setup setup, Chunk triples, int width, Prob
     do kind = 1 << (int)Draw(&stream, 0, 3);
     while (!(kind & setup.kinds));
     if (kind != BOUNDS) ChooseCone(&stream, kind == COULOMB, v, i);
+    /* The same forces solve Tresca's law with the limit that they have. */
+    if (setup.kinds == MIXED && kind == COULOMB && t % 2)
+      v[LAW][i + 1] = v[FRICTION][i] * v[SOLUTION][i], v[FRICTION][i] = 0;
     for (int k = kind == BOUNDS ? 0 : 3; k < width; k++) ChooseRow(&stream, v, i + k);
     for (int k = 0; k < width; k++) v[WEIGHT][i + k] = Draw(&stream, 1, 2);
   }
@@ -210,7 +214,7 @@ static PetscErrorCode Distance(Vec a, Vec b, double *distance)
 }
 
 /* The Tao has left a feasible point, and has reported the residual of that point. */
-static PetscErrorCode ExpectHonest(Problem *p)
+static PetscErrorCode ExpectFeasibleWithTrueResidual(Problem *p)
 {
   Feasible      f;
   const double *x;
@@ -225,7 +229,8 @@ static PetscErrorCode ExpectHonest(Problem *p)
   PetscCall(VecGetArrayRead(left, &x));
   for (int i = 0; i < f.count; i++) {
     Expect(x[i] >= f.lower[i] && x[i] <= f.upper[i]);
-    if (FeasibleBlockSize(&f, i) == 3) Expect(x[i] >= 0 && hypot(x[i + 1], x[i + 2]) <= f.cones[i] * x[i] + 1e-14);
+    if (FeasibleBlockSize(&f, i) == 3)
+      Expect(x[i] >= 0 && hypot(x[i + 1], x[i + 2]) <= f.cones[i] * x[i] + FeasibleFixedLimit(&f, i) + 1e-14);
   }
   PetscCall(VecRestoreArrayRead(left, &x));
   PetscCall(Evaluate(p->tao, left, &value, p->tao->gradient, p));
@@ -251,7 +256,7 @@ static PetscErrorCode ExpectSolves(MPI_Comm comm, Setup setup)
   PetscCheck(p.tao->reason > 0 && error <= 100 * tolerance, PETSC_COMM_SELF, PETSC_ERR_PLIB,
              "'%s' on %d triples of kinds %d, access %d: %s with an error of %.7g", setup.options, setup.triples,
              setup.kinds, setup.access, TaoConvergedReasons[p.tao->reason], error);
-  PetscCall(ExpectHonest(&p));
+  PetscCall(ExpectFeasibleWithTrueResidual(&p));
   PetscCall(Destroy(&p));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -321,7 +326,7 @@ static PetscErrorCode EarlyStopsAreFeasibleAndRepeatable(MPI_Comm comm)
       p[run].tao->max_it = limit; /* later PETSc versions refuse to set 0 */
       PetscCall(Solve(&p[run]));
       Expect(p[run].tao->reason == TAO_DIVERGED_MAXITS && p[run].tao->niter == limit);
-      PetscCall(ExpectHonest(&p[run]));
+      PetscCall(ExpectFeasibleWithTrueResidual(&p[run]));
     }
     PetscCall(Distance(p[0].vecs[X], p[1].vecs[X], &difference));
     Expect(difference == 0);
@@ -389,7 +394,7 @@ static PetscErrorCode RoundingDoesNotBuildUp(PETSC_UNUSED MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode HopelessProblemsAreNotConverged(MPI_Comm comm)
+static PetscErrorCode UnboundedOrNanProblemsAreNotConverged(MPI_Comm comm)
 {
   PetscFunctionBeginUser;
   for (int k = 0; k < 8; k++) {
@@ -455,6 +460,148 @@ static PetscErrorCode MalformedConesAreRefused(MPI_Comm comm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ConesAreReadBack(MPI_Comm comm)
+{
+  Problem   p;
+  Vec       friction;
+  PetscBool coulomb;
+
+  PetscFunctionBeginUser;
+  PetscCall(Create(comm, (Setup){"", BOUNDS, FEW, ENTRIES, DEFINITE}, &p));
+  PetscCall(ReLCPTaoGetCones(p.tao, &friction, &coulomb));
+  Expect(!friction && !coulomb);
+  for (int k = 0; k < 2; k++) {
+    PetscCall(ReLCPTaoSetCones(p.tao, p.vecs[FRICTION], k ? PETSC_TRUE : PETSC_FALSE));
+    PetscCall(ReLCPTaoGetCones(p.tao, &friction, &coulomb));
+    Expect(friction == p.vecs[FRICTION] && (int)coulomb == k);
+  }
+  PetscCall(ReLCPTaoSetCones(p.tao, NULL, PETSC_TRUE));
+  PetscCall(ReLCPTaoGetCones(p.tao, &friction, &coulomb));
+  Expect(!friction && !coulomb);
+  ExpectRefusal(ReLCPTaoSetCones(NULL, p.vecs[FRICTION], PETSC_TRUE), "'tao' is NULL");
+  ExpectRefusal(ReLCPTaoGetCones(NULL, &friction, &coulomb), "'tao' is NULL");
+  ExpectRefusal(ReLCPTaoGetCones(p.tao, NULL, &coulomb), "'friction' is NULL");
+  ExpectRefusal(ReLCPTaoGetCones(p.tao, &friction, NULL), "'coulomb' is NULL");
+  PetscCall(Destroy(&p));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+typedef struct {
+  PetscReal            omega, lambda;
+  ReLCPTaoPGSSweepType sweep_type;
+  PetscBool            momentum;
+} PgsValues;
+
+static const PgsValues pgs_defaults = {1, 1, RELCP_PGS_SWEEP_FORWARD, PETSC_TRUE};
+
+static PetscErrorCode SetPgsValues(Tao tao, PgsValues values)
+{
+  PetscFunctionBeginUser;
+  PetscCall(ReLCPTaoPGSSetOmega(tao, values.omega));
+  PetscCall(ReLCPTaoPGSSetLambda(tao, values.lambda));
+  PetscCall(ReLCPTaoPGSSetSweepType(tao, values.sweep_type));
+  PetscCall(ReLCPTaoPGSSetMomentum(tao, values.momentum));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ExpectPgsValues(Tao tao, PgsValues expected)
+{
+  PgsValues got;
+
+  PetscFunctionBeginUser;
+  PetscCall(ReLCPTaoPGSGetOmega(tao, &got.omega));
+  PetscCall(ReLCPTaoPGSGetLambda(tao, &got.lambda));
+  PetscCall(ReLCPTaoPGSGetSweepType(tao, &got.sweep_type));
+  PetscCall(ReLCPTaoPGSGetMomentum(tao, &got.momentum));
+  Expect(got.omega == expected.omega && got.lambda == expected.lambda);
+  Expect(got.sweep_type == expected.sweep_type && got.momentum == expected.momentum);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* After a few sweeps the iterate still depends on every setting. */
+static PetscErrorCode PgsCallsActLikeTheirOptions(MPI_Comm comm)
+{
+  static const struct {
+    const char *options;
+    PgsValues   values;
+  } cases[] = {{"-tao_pgs_omega 1.25", {1.25, 1, RELCP_PGS_SWEEP_FORWARD, PETSC_TRUE}},
+               {"-tao_pgs_lambda 0.75", {1, 0.75, RELCP_PGS_SWEEP_FORWARD, PETSC_TRUE}},
+               {"-tao_pgs_sweep symmetric", {1, 1, RELCP_PGS_SWEEP_SYMMETRIC, PETSC_TRUE}},
+               {"-tao_pgs_sweep jacobi", {1, 1, RELCP_PGS_SWEEP_JACOBI, PETSC_TRUE}},
+               {"-tao_pgs_momentum 0", {1, 1, RELCP_PGS_SWEEP_FORWARD, PETSC_FALSE}}};
+  enum { BY_OPTION, BY_CALL, BY_DEFAULT, RUNS };
+
+  PetscFunctionBeginUser;
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(cases); k++) {
+    Problem p[RUNS];
+    double  difference;
+
+    for (int run = 0; run < RUNS; run++) {
+      PetscCall(
+          Create(comm, (Setup){run == BY_OPTION ? cases[k].options : "", MIXED, FEW, ENTRIES, DEFINITE}, &p[run]));
+      PetscCall(TaoSetType(p[run].tao, TAOPGS));
+      PetscCall(TaoSetMaximumIterations(p[run].tao, 4));
+      if (run == BY_CALL) PetscCall(SetPgsValues(p[run].tao, cases[k].values));
+      PetscCall(Solve(&p[run]));
+      PetscCall(ExpectPgsValues(p[run].tao, run == BY_DEFAULT ? pgs_defaults : cases[k].values));
+    }
+    PetscCall(Distance(p[BY_CALL].vecs[X], p[BY_OPTION].vecs[X], &difference));
+    Expect(difference == 0);
+    PetscCall(Distance(p[BY_CALL].vecs[X], p[BY_DEFAULT].vecs[X], &difference));
+    Expect(difference > 0);
+    for (int run = 0; run < RUNS; run++) PetscCall(Destroy(&p[run]));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PgsCallsRefuseBadArguments(MPI_Comm comm)
+{
+  PgsValues got;
+  Tao       tao;
+
+  PetscFunctionBeginUser;
+  PetscCall(TaoCreate(comm, &tao));
+  PetscCall(TaoSetType(tao, TAOPGS));
+  ExpectRefusal(ReLCPTaoPGSSetOmega(tao, 0), "omega: 0 is not positive");
+  ExpectRefusal(ReLCPTaoPGSSetOmega(tao, 2), "omega: 2 is not below 2");
+  ExpectRefusal(ReLCPTaoPGSSetOmega(tao, NAN), "omega");
+  ExpectRefusal(ReLCPTaoPGSSetLambda(tao, 0), "lambda: 0 is not positive");
+  ExpectRefusal(ReLCPTaoPGSSetLambda(tao, 1.5), "lambda: 1.5 is above 1");
+  ExpectRefusal(ReLCPTaoPGSSetLambda(tao, NAN), "lambda");
+  ExpectRefusal(ReLCPTaoPGSSetSweepType(tao, (ReLCPTaoPGSSweepType)3), "3 is not a");
+  ExpectRefusal(ReLCPTaoPGSSetSweepType(tao, (ReLCPTaoPGSSweepType)-1), "-1 is not a");
+  PetscCall(ExpectPgsValues(tao, pgs_defaults));
+  ExpectRefusal(ReLCPTaoPGSSetOmega(NULL, 1), "'tao' is NULL");
+  ExpectRefusal(ReLCPTaoPGSSetLambda(NULL, 1), "'tao' is NULL");
+  ExpectRefusal(ReLCPTaoPGSSetSweepType(NULL, RELCP_PGS_SWEEP_FORWARD), "'tao' is NULL");
+  ExpectRefusal(ReLCPTaoPGSSetMomentum(NULL, PETSC_TRUE), "'tao' is NULL");
+  ExpectRefusal(ReLCPTaoPGSGetOmega(NULL, &got.omega), "'tao' is NULL");
+  ExpectRefusal(ReLCPTaoPGSGetOmega(tao, NULL), "'omega' is NULL");
+  ExpectRefusal(ReLCPTaoPGSGetLambda(tao, NULL), "'lambda' is NULL");
+  ExpectRefusal(ReLCPTaoPGSGetSweepType(tao, NULL), "'sweep_type' is NULL");
+  ExpectRefusal(ReLCPTaoPGSGetMomentum(tao, NULL), "'momentum' is NULL");
+  PetscCall(TaoDestroy(&tao));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The Tao has been a pgs before, and must keep nothing of that. */
+static PetscErrorCode OtherTypesIgnorePgsSetters(MPI_Comm comm)
+{
+  PetscReal omega;
+  Tao       tao;
+
+  PetscFunctionBeginUser;
+  PetscCall(TaoCreate(comm, &tao));
+  PetscCall(TaoSetType(tao, TAOPGS));
+  PetscCall(TaoSetType(tao, TAOAPGD));
+  PetscCall(SetPgsValues(tao, (PgsValues){1.5, 0.5, RELCP_PGS_SWEEP_JACOBI, PETSC_FALSE}));
+  ExpectRefusal(ReLCPTaoPGSGetOmega(tao, &omega), "not of the type pgs");
+  PetscCall(TaoSetType(tao, TAOPGS));
+  PetscCall(ExpectPgsValues(tao, pgs_defaults));
+  PetscCall(TaoDestroy(&tao));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 const Test tests[] = {TEST(ApgdNeedsNoHessian),
                       TEST(PgsSolvesInEveryOrder),
                       TEST(PgsTakesShellHessians),
@@ -462,7 +609,11 @@ const Test tests[] = {TEST(ApgdNeedsNoHessian),
                       TEST(WarmStartsStayClose),
                       TEST(ApgdAcceleratesAtAnyScale),
                       TEST(RoundingDoesNotBuildUp),
-                      TEST(HopelessProblemsAreNotConverged),
+                      TEST(UnboundedOrNanProblemsAreNotConverged),
                       TEST(PgsRefusesBadSettings),
                       TEST(MalformedConesAreRefused),
+                      TEST(ConesAreReadBack),
+                      TEST(PgsCallsActLikeTheirOptions),
+                      TEST(PgsCallsRefuseBadArguments),
+                      TEST(OtherTypesIgnorePgsSetters),
                       {0}};

@@ -1,100 +1,84 @@
-/* Saving a checkpoint, and starting from one. */
-#include <relcp/private/relcpimpl.h>
+/* Saving a checkpoint, and starting from one. Each component writes and reads its own part. */
+#include "relcp/checkpoint/checkpoint.h"
+#include "component/rollback.h"
+#include "io/output/output.h"
+#include "relcp/step/step.h"
+#include "sys/random.h"
 
-/*@
-  ReLCPSaveCheckpoint - Writes the whole state to an HDF5 file, which takes the place of any earlier one atomically
+static const Datum fingerprint_data[] = {{"fingerprint", DATUM_INTEGER, 1, 0, sizeof(PetscInt64)}, {0}};
 
-  Collective
-
-  Options Database Keys:
-+ -relcp_checkpoint <file>           - writes it in `ReLCPFinish()`, and when the run is interrupted
-- -relcp_checkpoint_interval <steps> - and so often on the way
-
-  It changes nothing in the run. The application's fields of the swarm are saved too, but not its functions.
-
-.seealso: `ReLCPSetRestart()`, `ReLCPGetInterrupted()`
-@*/
-PetscErrorCode ReLCPSaveCheckpoint(ReLCP lcp, const char path[])
+/* A hash of all that the ranks' lists depend on. It is 0 if a failed step has left them incomplete. */
+static PetscInt64 Fingerprint(ReLCP lcp)
 {
-  Archive archive;
+  uint64_t hash = (uint64_t)TextHash(RELCP_VERSION);
+
+  ComponentsForEach(component, lcp)
+    if (component->hashlists) hash = RandomKey(hash, component->hashlists(lcp));
+  return lcp->reason < 0 && !lcp->rollback->exact ? 0 : (PetscInt64)(hash | 1);
+}
+
+static PetscErrorCode Write(ReLCP lcp, const char *path)
+{
+  const PetscInt64 fingerprint = Fingerprint(lcp);
+  Archive          archive;
 
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCall(ReLCPSetUp(lcp));
   PetscCall(PetscLogEventBegin(relcp_events.output, 0, 0, 0, 0));
-  PetscCall(OutputMark(&lcp->output));
+  PetscCall(OutputMark(lcp->output));
   PetscCall(ArchiveCreate(ReLCPComm(lcp), path, &archive));
-  PetscCall(SettingsWrite(&archive, lcp));
-  PetscCall(StateWrite(&archive, lcp));
-  PetscCall(LayoutWrite(&archive, lcp));
+  PetscCall(ComponentsSave(lcp, &archive));
+  PetscCall(ArchiveAddMembers(&archive, "Layout", fingerprint_data, &fingerprint));
+  if (fingerprint) ComponentsCall(transferlists, lcp, &archive);
   PetscCall(ArchiveCommit(&archive));
   PetscCall(PetscLogEventEnd(relcp_events.output, 0, 0, 0, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
-  ReLCPSetRestart - Makes the run go on from a checkpoint
+PetscErrorCode CheckpointSave(ReLCP lcp, const char *path)
+{
+  return OutputSave(lcp, OUTPUT_CHECKPOINT, path, Write);
+}
 
-  Collective
-
-  Options Database Key:
-. -relcp_restart <file> - the checkpoint
-
-  The settings come back at once, so later options and calls override them. The state comes back in `ReLCPSetUp()`, and
-  replaces the bodies, joints and walls that have been added by then. So a program can set its scene up as usual,
-  functions included, and then finds the step and the time in `ReLCPGetStatistics()`.
-
-.seealso: `ReLCPSaveCheckpoint()`
-@*/
-PetscErrorCode ReLCPSetRestart(ReLCP lcp, const char path[])
+PetscErrorCode CheckpointSetRestart(ReLCP lcp, const char *path)
 {
   Archive archive;
 
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
   PetscCheck(!lcp->set_up, ReLCPComm(lcp), PETSC_ERR_ORDER, "A restart must be set before ReLCPSetUp()");
   PetscCall(ArchiveOpen(ReLCPComm(lcp), path, &archive));
   PetscCall(ArchiveVerify(&archive));
-  PetscCall(SettingsRead(&archive, lcp));
+  PetscCall(ComponentsLoadSettings(lcp, &archive));
   ArchiveClose(&archive);
-  PetscCall(PetscFree(lcp->checkpoints.restart));
-  PetscCall(PetscStrallocpy(path, &lcp->checkpoints.restart));
-  lcp->bodies_path_loaded = lcp->joints_path_loaded = lcp->generated = true;
-  lcp->recipe.wanted = false;
+  PetscCall(TextReplace(&lcp->restart, path));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode CheckpointRestore(ReLCP lcp)
 {
-  const char *path = lcp->checkpoints.restart, *inputs[] = {lcp->bodies_path, lcp->joints_path, lcp->walls_path};
-  Archive     archive;
-  bool        unchanged, restored = false;
+  Bodies    *bodies = lcp->bodies;
+  Archive    archive;
+  PetscInt64 fingerprint = 0;
+  bool       same_scene;
 
   PetscFunctionBegin;
-  PetscCall(ReLCPEnsureSwarm(lcp));
-  PetscCall(ArchiveOpen(ReLCPComm(lcp), path, &archive));
-  PetscCall(StateRead(&archive, lcp, &unchanged));
+  if (!lcp->restart) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(BodiesCreateIfNeeded(lcp));
+  PetscCall(ArchiveOpen(ReLCPComm(lcp), lcp->restart, &archive));
+  PetscCall(ComponentsLoad(lcp, &archive, &same_scene));
   lcp->reason = RELCP_CONVERGED_ITERATING;
-  if (unchanged) PetscCall(LayoutRead(&archive, lcp, &restored));
+  PetscCall(ArchiveReadMembers(&archive, "Layout", fingerprint_data, &fingerprint));
+  const bool same_lists = same_scene && archive.writers == archive.size && fingerprint == Fingerprint(lcp);
+
+  if (same_lists) ComponentsCall(transferlists, lcp, &archive);
   ArchiveClose(&archive);
-  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(inputs); k++)
-    if (inputs[k]) PetscCall(PetscPrintf(ReLCPComm(lcp), "%s: not used, since %s holds the scene\n", inputs[k], path));
-  if (restored) PetscFunctionReturn(PETSC_SUCCESS);
-  const bool unsettled = lcp->unsettled || !unchanged;
+  if (same_lists) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscInfo(lcp,
+                      "%s is of another release, rank count or scene, so sums may round differently from here on\n",
+                      lcp->restart));
+  const bool may_overlap = bodies->may_overlap || !same_scene;
 
-  lcp->unchecked = true;
-  PetscCall(ReLCPRefreshBodies(lcp, false));
-  lcp->unsettled = unsettled;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode CheckpointCreateSwarm(ReLCP lcp)
-{
-  Archive archive;
-
-  PetscFunctionBegin;
-  PetscCall(ArchiveOpen(ReLCPComm(lcp), lcp->checkpoints.restart, &archive));
-  PetscCall(ArchiveCreateSwarm(&archive, &lcp->bodies.swarm));
-  ArchiveClose(&archive);
+  bodies->needs_validation = true;
+  PetscCall(StepRefreshBodies(lcp, false));
+  bodies->may_overlap = may_overlap;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

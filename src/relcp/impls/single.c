@@ -1,7 +1,7 @@
 /* One LCP per step: Anitescu and Hart's stabilised step. The next step corrects the overlap that it leaves. */
-#include <relcp/private/relcpimpl.h>
+#include "relcp/impls/types.h"
 
-static PetscErrorCode ReLCPSolve_Single(ReLCP lcp)
+PetscErrorCode ReLCPSolve_Single(ReLCP lcp)
 {
   PetscFunctionBegin;
   PetscCall(ReLCPAppendFirstRows(lcp));
@@ -11,30 +11,24 @@ static PetscErrorCode ReLCPSolve_Single(ReLCP lcp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
-  ReLCPSingleSetStabilised - Sets whether a step of `RELCPSINGLE` corrects the overlaps and joint errors that it finds
-
-  Logically Collective
-
-  Options Database Key:
-. -relcp_single_stabilised <bool> - the default is true
-
-  Without that, the constraints bind only the velocities, and errors add up. Types that bound the overlap ignore the
-call.
-@*/
-PetscErrorCode ReLCPSingleSetStabilised(ReLCP lcp, PetscBool stabilised)
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  lcp->unstabilised = !stabilised && !lcp->bounds_overlap;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode ReLCPView_Single(ReLCP lcp, PetscViewer viewer)
 {
   return PetscViewerASCIIPrintf(viewer, "%s\n", lcp->unstabilised ? "unstabilised" : "stabilised");
 }
 
+/*MC
+  RELCPSINGLE - One LCP in each step, linearised at the start poses: the stabilised step of Anitescu and Hart
+
+  Options Database Key:
+. -relcp_single_stabilised <bool> - whether a step corrects the overlaps and joint errors that it finds
+
+  Level: intermediate
+
+  Note:
+  It bounds no overlap. What one step leaves, the next one corrects.
+
+.seealso: `ReLCPSetType()`, `ReLCPSingleSetStabilised()`, `RELCPRECURSIVE`
+M*/
 PetscErrorCode ReLCPCreate_Single(ReLCP lcp)
 {
   PetscFunctionBegin;

@@ -1,33 +1,46 @@
-/* Friction in the public interface. */
-#include <relcp/private/relcpimpl.h>
-
-static const char *const model_names[] = {"cone", "polyhedral", "recursive", "default", NULL};
-
-static PetscErrorCode CheckCoefficient(ReLCP lcp, const char *option, double coefficient)
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCheck(coefficient >= 0 && isfinite(coefficient), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE,
-             "%s: a coefficient must be finite and 0 or more, not %.7g", option, coefficient);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+/* Friction. */
+#include "contact/contacts.h"
+#include "relcp/interface/access.h"
 
 /*@
   ReLCPSetFriction - Sets Coulomb's coefficient for all pairs of materials that have none of their own
 
   Logically Collective
 
+  Input Parameters:
++ lcp         - the contact solver
+- coefficient - Coulomb's coefficient
+
   Options Database Key:
 . -relcp_friction <mu> - the default is 0
 
-.seealso: `ReLCPSetPairFriction()`, `ReLCPSetFrictionModel()`
+  Level: beginner
+
+.seealso: `ReLCPGetFriction()`, `ReLCPSetPairFriction()`, `ReLCPSetFrictionModel()`
 @*/
 PetscErrorCode ReLCPSetFriction(ReLCP lcp, PetscReal coefficient)
 {
-  PetscFunctionBegin;
-  PetscCall(CheckCoefficient(lcp, "-relcp_friction", coefficient));
-  lcp->contacts.friction.coefficient = coefficient;
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return SetReals(lcp, "-relcp_friction", &coefficient);
+}
+
+/*@
+  ReLCPGetFriction - Gets Coulomb's coefficient for pairs of materials that have none of their own
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameter:
+. coefficient - Coulomb's coefficient
+
+  Level: beginner
+
+.seealso: `ReLCPSetFriction()`
+@*/
+PetscErrorCode ReLCPGetFriction(ReLCP lcp, PetscReal *coefficient)
+{
+  return GetSetting(lcp, "-relcp_friction", coefficient);
 }
 
 /*@
@@ -35,16 +48,53 @@ PetscErrorCode ReLCPSetFriction(ReLCP lcp, PetscReal coefficient)
 
   Logically Collective
 
+  Input Parameters:
++ lcp         - the contact solver
+. material    - one material
+. other       - the other
+- coefficient - Coulomb's coefficient
+
   Options Database Key:
 . -relcp_friction_pairs <material,material,mu,...> - any number of such triples
 
+  Level: intermediate
+
+  Note:
   Bodies and walls have the material 0 unless they are given another.
+
+.seealso: `ReLCPGetPairFriction()`
 @*/
 PetscErrorCode ReLCPSetPairFriction(ReLCP lcp, PetscInt material, PetscInt other, PetscReal coefficient)
 {
   PetscFunctionBegin;
-  PetscCall(CheckCoefficient(lcp, "-relcp_friction_pairs", coefficient));
-  PetscCall(FrictionSetPair(&lcp->contacts.friction, (int)material, (int)other, coefficient));
+  CheckObject(lcp, RELCP_CLASSID);
+  PetscCall(MaterialsSetFriction(ReLCPComm(lcp), &lcp->contacts->materials, (int)material, (int)other, coefficient));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPGetPairFriction - Gets the coefficient that applies between two materials
+
+  Not Collective
+
+  Input Parameters:
++ lcp      - the contact solver
+. material - one material
+- other    - the other
+
+  Output Parameter:
+. coefficient - their own coefficient, or else that of `ReLCPSetFriction()`
+
+  Level: intermediate
+
+.seealso: `ReLCPSetPairFriction()`
+@*/
+PetscErrorCode ReLCPGetPairFriction(ReLCP lcp, PetscInt material, PetscInt other, PetscReal *coefficient)
+{
+  PetscFunctionBegin;
+  CheckObject(lcp, RELCP_CLASSID);
+  CheckNotNull(coefficient);
+  *coefficient = MaterialsFind(&lcp->contacts->materials, (int)material, (int)other).friction;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -53,17 +103,40 @@ PetscErrorCode ReLCPSetPairFriction(ReLCP lcp, PetscInt material, PetscInt other
 
   Logically Collective
 
+  Input Parameters:
++ lcp   - the contact solver
+- model - the model of the cone
+
   Options Database Key:
 . -relcp_friction_model <cone|polyhedral|recursive> - the default is cone, or recursive under a Tao type without cones
+
+  Level: intermediate
+
+.seealso: `ReLCPGetFrictionModel()`
 @*/
 PetscErrorCode ReLCPSetFrictionModel(ReLCP lcp, ReLCPFrictionModel model)
 {
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCheck((unsigned)model <= RELCP_FRICTION_DEFAULT, ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE,
-             "%d is not a ReLCPFrictionModel", (int)model);
-  lcp->contacts.friction.wanted = model;
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return SetInteger(lcp, "-relcp_friction_model", model);
+}
+
+/*@
+  ReLCPGetFrictionModel - Gets the model of the friction cone, which is `RELCP_FRICTION_DEFAULT` until one is chosen
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameter:
+. model - the model of the cone
+
+  Level: intermediate
+
+.seealso: `ReLCPSetFrictionModel()`
+@*/
+PetscErrorCode ReLCPGetFrictionModel(ReLCP lcp, ReLCPFrictionModel *model)
+{
+  return GetSetting(lcp, "-relcp_friction_model", model);
 }
 
 /*@
@@ -71,17 +144,92 @@ PetscErrorCode ReLCPSetFrictionModel(ReLCP lcp, ReLCPFrictionModel model)
 
   Logically Collective
 
+  Input Parameters:
++ lcp        - the contact solver
+- directions - the number of directions
+
   Options Database Key:
 . -relcp_friction_directions <n> - from 3 to 256; the default is 8
+
+  Level: intermediate
+
+.seealso: `ReLCPGetFrictionDirections()`
 @*/
 PetscErrorCode ReLCPSetFrictionDirections(ReLCP lcp, PetscInt directions)
 {
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCheck(directions >= 3 && directions <= MOST_DIRECTIONS, ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE,
-             "A friction cone needs 3 to %d directions, not %" PetscInt_FMT, MOST_DIRECTIONS, directions);
-  lcp->contacts.friction.directions = directions;
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return SetInteger(lcp, "-relcp_friction_directions", directions);
+}
+
+/*@
+  ReLCPGetFrictionDirections - Gets the number of directions of `RELCP_FRICTION_POLYHEDRAL`
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameter:
+. directions - the number of directions
+
+  Level: intermediate
+
+.seealso: `ReLCPSetFrictionDirections()`
+@*/
+PetscErrorCode ReLCPGetFrictionDirections(ReLCP lcp, PetscInt *directions)
+{
+  return GetSetting(lcp, "-relcp_friction_directions", directions);
+}
+
+/*@
+  ReLCPSetFrictionTolerance - Sets the error in Coulomb's law at which a solve may end
+
+  Logically Collective
+
+  Input Parameters:
++ lcp - the contact solver
+- tol - the error relative to the normal forces, below 1; or 0 to solve the law as accurately as the gaps
+
+  Options Database Key:
+. -relcp_friction_tol <tol> - the default is 1e-3
+
+  Level: intermediate
+
+  Notes:
+  A contact's error is the change of its friction that would satisfy the law if all other forces stayed. The tolerance
+  applies to the root mean square of these over that of the normal forces, with each force measured by how far it moves
+  its own contact. It has no effect on the bound on overlaps.
+
+  A solve also ends with a larger error if its iteration cycles, or if the error amounts to less than the overlap
+  tolerance. The member `friction_error` of `ReLCPStatistics` has the error that remains.
+
+  A small problem is solved as accurately as its gaps if that takes little work. Without the warm start, the tolerance
+  counts as 0.
+
+.seealso: `ReLCPGetFrictionTolerance()`, `ReLCPSetFriction()`, `ReLCPSetOverlapTolerance()`, `ReLCPGetStatistics()`
+@*/
+PetscErrorCode ReLCPSetFrictionTolerance(ReLCP lcp, PetscReal tol)
+{
+  return SetReals(lcp, "-relcp_friction_tol", &tol);
+}
+
+/*@
+  ReLCPGetFrictionTolerance - Gets the error in Coulomb's law at which a solve may end
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameter:
+. tol - the error relative to the normal forces
+
+  Level: intermediate
+
+.seealso: `ReLCPSetFrictionTolerance()`
+@*/
+PetscErrorCode ReLCPGetFrictionTolerance(ReLCP lcp, PetscReal *tol)
+{
+  return GetSetting(lcp, "-relcp_friction_tol", tol);
 }
 
 /*@
@@ -89,99 +237,41 @@ PetscErrorCode ReLCPSetFrictionDirections(ReLCP lcp, PetscInt directions)
 
   Logically Collective
 
+  Input Parameters:
++ lcp     - the contact solver
+- relaxed - whether the convex relaxation is solved
+
   Options Database Key:
 . -relcp_friction_relaxed <bool> - the default is false
 
+  Level: intermediate
+
+  Note:
   In the relaxation, a sliding contact lifts off by the coefficient times the slip of one step.
+
+.seealso: `ReLCPGetFrictionRelaxed()`
 @*/
 PetscErrorCode ReLCPSetFrictionRelaxed(ReLCP lcp, PetscBool relaxed)
 {
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  lcp->contacts.friction.relaxed = relaxed;
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return SetInteger(lcp, "-relcp_friction_relaxed", relaxed);
 }
 
-PetscErrorCode ReLCPChooseSolver(ReLCP lcp, TaoType *type)
+/*@
+  ReLCPGetFrictionRelaxed - Gets whether the convex relaxation is solved instead of Coulomb's law
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameter:
+. relaxed - whether the convex relaxation is solved
+
+  Level: intermediate
+
+.seealso: `ReLCPSetFrictionRelaxed()`
+@*/
+PetscErrorCode ReLCPGetFrictionRelaxed(ReLCP lcp, PetscBool *relaxed)
 {
-  Friction   *friction = &lcp->contacts.friction;
-  const char *chosen = lcp->qp.tao_type;
-  const bool  on = FrictionIsOn(friction), takes_cones = !chosen || TaoTypeTakesCones(chosen);
-
-  PetscFunctionBegin;
-  lcp->qp.coupled = DynamicsCouples(&lcp->dynamics);
-  friction->model = friction->wanted != RELCP_FRICTION_DEFAULT ? friction->wanted
-                    : takes_cones                              ? RELCP_FRICTION_CONE
-                                                               : RELCP_FRICTION_RECURSIVE;
-  const bool cones = on && friction->model == RELCP_FRICTION_CONE;
-
-  PetscCall(QpChooseTaoType(&lcp->qp, cones && takes_cones, lcp->sources, type));
-  PetscCheck(!cones || takes_cones, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
-             "-relcp_tao_type: '%s' cannot solve -relcp_friction_model cone; use pgs or apgd, or the model recursive "
-             "or polyhedral",
-             chosen);
-  PetscCheck(!on || lcp->growth.sensitivity == 0, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
-             "-relcp_growth_stress_sensitivity cannot be combined with -relcp_friction");
-  friction->in_tao = cones && TaoTypeTakesCoulomb(*type);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode ReadPairs(ReLCP lcp, const char *text)
-{
-  PetscFunctionBegin;
-  for (const char *next = text; next;) {
-    double values[3];
-    char  *end;
-
-    for (int k = 0; k < 3; k++, next = end + 1) {
-      values[k] = strtod(next, &end);
-      const bool sound =
-          k < 2 ? *end == ',' && values[k] == rint(values[k]) && fabs(values[k]) <= INT_MAX : *end == ',' || !*end;
-
-      PetscCheck(
-          end != next && sound, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
-          "-relcp_friction_pairs: '%s' is not triples of two whole materials and a coefficient, like 0,1,0.3,1,1,0.5",
-          text);
-    }
-    PetscCall(ReLCPSetPairFriction(lcp, (PetscInt)values[0], (PetscInt)values[1], values[2]));
-    if (!*end) next = NULL;
-  }
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode ReLCPReadFrictionOptions(ReLCP lcp, Options o)
-{
-  Friction *friction = &lcp->contacts.friction;
-  int       model = friction->wanted;
-  char     *pairs = NULL;
-
-  PetscFunctionBegin;
-  PetscCall(OptionReals(o, "-relcp_friction", "Coulomb's coefficient", 1, NOT_NEGATIVE, &friction->coefficient, NULL));
-  PetscCall(OptionChoices(o, "-relcp_friction_model", "Rows that stand for the cone", model_names, 1, &model));
-  friction->wanted = (ReLCPFrictionModel)model;
-  PetscCall(OptionInt(o, "-relcp_friction_directions", "Directions of the polyhedral model", 3, MOST_DIRECTIONS,
-                      &friction->directions));
-  PetscCall(OptionBool(o, "-relcp_friction_relaxed", "Solve the convex relaxation, in which sliding lifts",
-                       &friction->relaxed));
-  PetscCall(OptionString(o, "-relcp_friction_pairs", "Coefficients as material,material,mu,...", &pairs));
-  const PetscErrorCode refusal = ReadPairs(lcp, pairs);
-
-  PetscCall(PetscFree(pairs));
-  PetscCall(refusal);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode ReLCPViewFriction(ReLCP lcp, PetscViewer viewer)
-{
-  const Friction     *friction = &lcp->contacts.friction;
-  const MaterialPair *pairs = friction->materials.items;
-
-  PetscFunctionBegin;
-  if (!FrictionIsOn(friction)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscViewerASCIIPrintf(viewer, "friction %.7g, model %s, %s\n", friction->coefficient,
-                                   model_names[friction->model], friction->relaxed ? "relaxed" : "Coulomb's law"));
-  for (int k = 0; k < friction->materials.count; k++)
-    PetscCall(PetscViewerASCIIPrintf(viewer, "friction %.7g between materials %d and %d\n", pairs[k].coefficient,
-                                     pairs[k].low, pairs[k].high));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return GetSetting(lcp, "-relcp_friction_relaxed", relaxed);
 }

@@ -1,11 +1,21 @@
-/* Joints in the public interface, and as a source of the recursion. */
-#include <relcp/private/relcpimpl.h>
+/* Joints. */
+#include "joints/joints.h"
+#include "io/input.h"
+#include "relcp/interface/access.h"
 
 /*@
   ReLCPAddJoints - Adds joints, at any time between steps
 
   Collective
 
+  Input Parameters:
++ lcp    - the contact solver
+. count  - the number of joints that this rank adds
+- joints - the joints; may be NULL if there are none
+
+  Level: beginner
+
+  Note:
   Each rank passes its own, wherever their bodies are, or none. Joints are numbered from 0 in the order of the calls,
   and within a call in the order of the ranks. They meet their bodies at the set-up or the next step, and end when one
   of those is removed. In a periodic box, the nearest images are joined.
@@ -18,7 +28,7 @@ PetscErrorCode ReLCPAddJoints(ReLCP lcp, PetscInt count, const ReLCPJoint joints
   Joint *added;
 
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
+  CheckObject(lcp, RELCP_CLASSID);
   PetscCheck(count >= 0 && (joints || !count), PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
              "Cannot add %" PetscInt_FMT " joints from %p", count, (const void *)joints);
   for (int k = 0; k < count && !message[0]; k++)
@@ -26,9 +36,9 @@ PetscErrorCode ReLCPAddJoints(ReLCP lcp, PetscInt count, const ReLCPJoint joints
   PetscCall(MessageRaise(ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, message));
   PetscCall(PetscCalloc1(count + 1, &added));
   for (int k = 0; k < count; k++) added[k].given = joints[k];
-  PetscCall(JointsAdd(&lcp->joints, (int)count, added, NULL));
+  PetscCall(JointsAdd(lcp->joints, (int)count, added, NULL));
   PetscCall(PetscFree(added));
-  PetscCall(ReLCPNoteSceneChange(lcp));
+  BodiesNoteSceneChange(lcp->bodies);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -37,34 +47,106 @@ PetscErrorCode ReLCPAddJoints(ReLCP lcp, PetscInt count, const ReLCPJoint joints
 
   Collective
 
+  Input Parameters:
++ lcp  - the contact solver
+- path - the file's name
+
   Options Database Key:
 . -relcp_joints <file> - loads a file at the set-up
+
+  Level: beginner
+
+.seealso: `ReLCPAddJoints()`
 @*/
 PetscErrorCode ReLCPLoadJoints(ReLCP lcp, const char path[])
 {
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCall(JointsLoad(&lcp->joints, path));
-  PetscCall(ReLCPNoteSceneChange(lcp));
+  CheckObject(lcp, RELCP_CLASSID);
+  CheckNotNull(path);
+  PetscCall(InputLoadJoints(lcp, path));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /*@
-  ReLCPGetJointForce - Gives every rank the force of a joint on its first body in the last step, and its torque
+  ReLCPSetLinkSprings - Sets the springs that the links of an aLENS file become in `ReLCPLoadBodies()`
+
+  Logically Collective
+
+  Input Parameters:
++ lcp       - the contact solver
+. stiffness - their stiffness
+- gap       - the distance between the two surfaces at rest
+
+  Options Database Keys:
++ -relcp_link_stiffness <k> - the default is 100
+- -relcp_link_gap <gap>     - the default is 0.01
+
+  Level: intermediate
+
+.seealso: `ReLCPGetLinkSprings()`
+@*/
+PetscErrorCode ReLCPSetLinkSprings(ReLCP lcp, PetscReal stiffness, PetscReal gap)
+{
+  PetscFunctionBegin;
+  PetscCall(CheckReals(lcp, "-relcp_link_gap", &gap));
+  PetscCall(SetReals(lcp, "-relcp_link_stiffness", &stiffness));
+  PetscCall(SetReals(lcp, "-relcp_link_gap", &gap));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPGetLinkSprings - Gets the springs that the links of an aLENS file become in `ReLCPLoadBodies()`
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameters:
++ stiffness - optional: their stiffness
+- gap       - optional: the distance between the two surfaces at rest
+
+  Level: intermediate
+
+.seealso: `ReLCPSetLinkSprings()`
+@*/
+PetscErrorCode ReLCPGetLinkSprings(ReLCP lcp, PetscReal *stiffness, PetscReal *gap)
+{
+  PetscFunctionBegin;
+  PetscCall(GetOptional(lcp, "-relcp_link_stiffness", stiffness));
+  PetscCall(GetOptional(lcp, "-relcp_link_gap", gap));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPGetJointForce - Gives every rank the force and torque of a joint on its first body in the last step
 
   Collective
 
-  Either may be NULL. The torque is about the anchor, which for a slider or a weld is that body's centre. It searches
-  all joints; the trajectory has the forces of all.
+  Input Parameters:
++ lcp   - the contact solver
+- index - the joint's number
+
+  Output Parameters:
++ force  - optional: the force
+- torque - optional: the torque
+
+  Level: intermediate
+
+  Note:
+  The torque is about the anchor, which for a slider or a weld is that body's centre. It searches all joints; the
+  trajectory has the forces of all.
+
+.seealso: `ReLCPAddJoints()`
 @*/
 PetscErrorCode ReLCPGetJointForce(ReLCP lcp, PetscInt64 index, PetscReal force[3], PetscReal torque[3])
 {
   double sums[MOTION + 1] = {0};
 
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  for (int k = 0; k < lcp->joints.list.count; k++) {
-    const Joint *joint = (const Joint *)lcp->joints.list.items + k;
+  CheckObject(lcp, RELCP_CLASSID);
+  for (int k = 0; k < lcp->joints->list.count; k++) {
+    const Joint *joint = lcp->joints->list.items + k;
 
     if (joint->index == index) Copy(joint->force, sums), Copy(joint->torque, sums + 3), sums[MOTION] = 1;
   }
@@ -72,63 +154,5 @@ PetscErrorCode ReLCPGetJointForce(ReLCP lcp, PetscInt64 index, PetscReal force[3
   PetscCheck(sums[MOTION] > 0, ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "There is no joint %lld", (long long)index);
   if (force) Copy(sums, force);
   if (torque) Copy(sums + 3, torque);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode ReLCPReadJointOptions(ReLCP lcp, Options o)
-{
-  PetscFunctionBegin;
-  PetscCall(OptionString(o, "-relcp_joints", "Joints: a CSV table", &lcp->joints_path));
-  PetscCall(OptionReals(o, "-relcp_link_stiffness", "Stiffness of the springs of an aLENS file", 1, POSITIVE,
-                        &lcp->joints.link_stiffness, NULL));
-  PetscCall(OptionReals(o, "-relcp_link_gap", "Gap between the caps that such a spring joins, at rest", 1, NOT_NEGATIVE,
-                        &lcp->joints.link_gap, NULL));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode ReLCPCheckJoints(ReLCP lcp)
-{
-  const Growth *growth = &lcp->growth;
-
-  PetscFunctionBegin;
-  PetscCheck(!lcp->joints.added || !(ReLCPGrows(lcp) || growth->division_length > 0 || growth->division),
-             ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
-             "Joints (-relcp_joints, or L lines) cannot be combined with growth or division (-relcp_growth_rate, "
-             "-relcp_division_length)");
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* The contacts come first among the sources, and have set the trial poses. */
-PetscErrorCode ReLCPInspectJoints(ReLCPSource source, const ReLCPTrial *trial, PetscReal *violation, void *context)
-{
-  enum { MOST_RISES = 5 };
-  ReLCP   lcp = context;
-  Joints *joints = &lcp->joints;
-
-  PetscFunctionBegin;
-  if (!lcp->problem.bodies || !joints->added) PetscFunctionReturn(PETSC_SUCCESS);
-  if (trial->solves == 0) {
-    joints->mismatch = INFINITY, joints->rises = 0;
-    PetscCall(JointsAppend(joints, source->rows));
-    PetscFunctionReturn(PETSC_SUCCESS);
-  }
-  JointsSurvey(joints, true);
-  *violation = joints->error;
-  if (source->state != SOURCE_APPENDING) PetscFunctionReturn(PETSC_SUCCESS);
-  double largest[2] = {JointsCorrect(joints, source->rows, false),
-                       source->rows->changed || joints->error > trial->tolerance * (1 - 1e-7)};
-
-  PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 2, largest));
-  joints->rises = largest[0] > Max(joints->mismatch, trial->tolerance) ? joints->rises + 1 : 0;
-  joints->mismatch = largest[0];
-  if (joints->rises == MOST_RISES) {
-    PetscCall(ReLCPFail(
-        lcp, RELCP_DIVERGED_MAX_IT,
-        (char[MESSAGE_SIZE]){"the joints turn too far, or pull too hard, for their corrections to converge"}));
-    PetscFunctionReturn(PETSC_SUCCESS);
-  }
-  /* An error that comes and goes within the tolerance would show in the velocities, so the offsets are kept truer. */
-  if (largest[1] > 0 || largest[0] > 0.1 * lcp->relaxation * trial->tolerance)
-    JointsCorrect(joints, source->rows, true);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,14 +1,20 @@
-/* Walls and prescribed motions in the public interface. */
-#include <relcp/private/relcpimpl.h>
+/* Walls, and their prescribed motions. */
+#include "dynamics/dynamics.h"
+#include "io/input.h"
+#include "relcp/interface/access.h"
+
+static bool WallExists(ReLCP lcp, PetscInt index)
+{
+  return index >= 0 && index < lcp->bodies->walls.count && lcp->bodies->walls.items[index].present;
+}
 
 static PetscErrorCode FindWall(ReLCP lcp, PetscInt index, Wall **wall)
 {
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCheck(index >= 0 && index < lcp->bodies.walls.count && WallOf(&lcp->bodies, -1 - (int)index)->present,
-             ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE,
+  CheckObject(lcp, RELCP_CLASSID);
+  PetscCheck(WallExists(lcp, index), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE,
              "There is no wall %" PetscInt_FMT "; 0 to 5 are the sides of the box, once it has walls", index);
-  *wall = WallOf(&lcp->bodies, -1 - (int)index);
+  *wall = WallOf(lcp->bodies, -1 - (int)index);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -17,8 +23,14 @@ static PetscErrorCode FindWall(ReLCP lcp, PetscInt index, Wall **wall)
 
   Logically Collective
 
+  Input Parameters:
++ lcp  - the contact solver
+- wall - its shape, place and material
+
   Output Parameter:
 . index - optional: its number, from 6 on in the order of the calls
+
+  Level: beginner
 
 .seealso: `ReLCPLoadWalls()`, `ReLCPSetWallMotion()`, `ReLCPGetWallForce()`, `ReLCPRemoveWall()`
 @*/
@@ -28,15 +40,15 @@ PetscErrorCode ReLCPAddWall(ReLCP lcp, const ReLCPWall *wall, PetscInt *index)
   Wall made;
 
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscAssertPointer(wall, 2);
+  CheckObject(lcp, RELCP_CLASSID);
+  CheckNotNull(wall);
   PetscCheck(WallMake(wall, &made, why), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "Wall %d: %s",
-             lcp->bodies.walls.count, why);
-  snprintf(made.place, sizeof(made.place), "Wall %d", lcp->bodies.walls.count);
-  if (index) *index = lcp->bodies.walls.count;
-  ListAppend(&lcp->bodies.walls, &made, sizeof(made));
-  PetscCall(ListCheck(&lcp->bodies.walls));
-  PetscCall(ReLCPNoteSceneChange(lcp));
+             lcp->bodies->walls.count, why);
+  snprintf(made.place, sizeof(made.place), "Wall %d", lcp->bodies->walls.count);
+  if (index) *index = lcp->bodies->walls.count;
+  ListPush(&lcp->bodies->walls, &made);
+  PetscCall(ListCheck(&lcp->bodies->walls.untyped));
+  BodiesNoteSceneChange(lcp->bodies);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -45,15 +57,23 @@ PetscErrorCode ReLCPAddWall(ReLCP lcp, const ReLCPWall *wall, PetscInt *index)
 
   Collective
 
+  Input Parameters:
++ lcp  - the contact solver
+- path - the file's name
+
   Options Database Key:
 . -relcp_walls <file> - loads a file in `ReLCPSetFromOptions()`
+
+  Level: beginner
+
+.seealso: `ReLCPAddWall()`
 @*/
 PetscErrorCode ReLCPLoadWalls(ReLCP lcp, const char path[])
 {
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCall(WallsLoad(ReLCPComm(lcp), &lcp->bodies.walls, path, lcp->statistics.time));
-  PetscCall(ReLCPNoteSceneChange(lcp));
+  CheckObject(lcp, RELCP_CLASSID);
+  CheckNotNull(path);
+  PetscCall(InputLoadWalls(lcp, path));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -61,6 +81,14 @@ PetscErrorCode ReLCPLoadWalls(ReLCP lcp, const char path[])
   ReLCPRemoveWall - Removes a wall or a side of the box; the others keep their numbers
 
   Logically Collective
+
+  Input Parameters:
++ lcp   - the contact solver
+- index - the wall's number
+
+  Level: intermediate
+
+.seealso: `ReLCPAddWall()`, `ReLCPHasWall()`
 @*/
 PetscErrorCode ReLCPRemoveWall(ReLCP lcp, PetscInt index)
 {
@@ -69,7 +97,60 @@ PetscErrorCode ReLCPRemoveWall(ReLCP lcp, PetscInt index)
   PetscFunctionBegin;
   PetscCall(FindWall(lcp, index, &wall));
   wall->present = false;
-  PetscCall(ReLCPNoteSceneChange(lcp));
+  BodiesNoteSceneChange(lcp->bodies);
+  PetscCall(CallbacksReleaseUnused(lcp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPGetWallCount - Gets how many numbers of walls are in use
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameter:
+. count - 6 for the sides of the box, plus the walls that have been added
+
+  Level: intermediate
+
+  Note:
+  Removed walls and open sides keep their numbers. `ReLCPHasWall()` tells which exist.
+
+.seealso: `ReLCPHasWall()`, `ReLCPAddWall()`
+@*/
+PetscErrorCode ReLCPGetWallCount(ReLCP lcp, PetscInt *count)
+{
+  PetscFunctionBegin;
+  CheckObject(lcp, RELCP_CLASSID);
+  CheckNotNull(count);
+  *count = lcp->bodies->walls.count;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPHasWall - Gets whether a wall of that number exists
+
+  Not Collective
+
+  Input Parameters:
++ lcp   - the contact solver
+- index - the wall's number
+
+  Output Parameter:
+. exists - whether it exists
+
+  Level: intermediate
+
+.seealso: `ReLCPGetWallCount()`, `ReLCPGetWall()`
+@*/
+PetscErrorCode ReLCPHasWall(ReLCP lcp, PetscInt index, PetscBool *exists)
+{
+  PetscFunctionBegin;
+  CheckObject(lcp, RELCP_CLASSID);
+  CheckNotNull(exists);
+  *exists = WallExists(lcp, index) ? PETSC_TRUE : PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -77,12 +158,24 @@ PetscErrorCode ReLCPRemoveWall(ReLCP lcp, PetscInt index)
   ReLCPGetWall - Gets a wall as it stands now
 
   Not Collective
+
+  Input Parameters:
++ lcp   - the contact solver
+- index - the wall's number
+
+  Output Parameter:
+. wall - its shape, place and material
+
+  Level: intermediate
+
+.seealso: `ReLCPAddWall()`, `ReLCPGetWallCount()`
 @*/
 PetscErrorCode ReLCPGetWall(ReLCP lcp, PetscInt index, ReLCPWall *wall)
 {
   Wall *found;
 
   PetscFunctionBegin;
+  CheckNotNull(wall);
   PetscCall(FindWall(lcp, index, &found));
   WallDescribe(found, wall);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -93,10 +186,20 @@ PetscErrorCode ReLCPGetWall(ReLCP lcp, PetscInt index, ReLCPWall *wall)
 
   Not Collective
 
-  Options Database Key:
-. -relcp_wall_forces <file> - writes them for each wall and step
+  Input Parameters:
++ lcp   - the contact solver
+- index - the wall's number
 
-  Either may be NULL. A fixed body's are in `RELCP_FIELD_CONTACT_FORCE` and `RELCP_FIELD_CONTACT_TORQUE`.
+  Output Parameters:
++ force  - optional: the force
+- torque - optional: the torque
+
+  Level: intermediate
+
+  Note:
+  A fixed body's are in `RELCP_FIELD_CONTACT_FORCE` and `RELCP_FIELD_CONTACT_TORQUE`.
+
+.seealso: `ReLCPSetWallForcesFile()`
 @*/
 PetscErrorCode ReLCPGetWallForce(ReLCP lcp, PetscInt index, PetscReal force[3], PetscReal torque[3])
 {
@@ -114,8 +217,14 @@ PetscErrorCode ReLCPGetWallForce(ReLCP lcp, PetscInt index, PetscReal force[3], 
 
   Logically Collective
 
-  Options Database Key:
-. -relcp_box_material <material> - sets it for all sides of the box
+  Input Parameters:
++ lcp      - the contact solver
+. index    - the wall's number
+- material - the material
+
+  Level: intermediate
+
+.seealso: `ReLCPGetWallMaterial()`
 @*/
 PetscErrorCode ReLCPSetWallMaterial(ReLCP lcp, PetscInt index, PetscInt material)
 {
@@ -128,12 +237,101 @@ PetscErrorCode ReLCPSetWallMaterial(ReLCP lcp, PetscInt index, PetscInt material
 }
 
 /*@
+  ReLCPGetWallMaterial - Gets the material of a wall or of a side of the box
+
+  Not Collective
+
+  Input Parameters:
++ lcp   - the contact solver
+- index - the wall's number
+
+  Output Parameter:
+. material - the material
+
+  Level: intermediate
+
+.seealso: `ReLCPSetWallMaterial()`
+@*/
+PetscErrorCode ReLCPGetWallMaterial(ReLCP lcp, PetscInt index, PetscInt *material)
+{
+  Wall *wall;
+
+  PetscFunctionBegin;
+  CheckNotNull(material);
+  PetscCall(FindWall(lcp, index, &wall));
+  *material = wall->material;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPSetBoxMaterial - Sets the material of the sides of the box
+
+  Logically Collective
+
+  Input Parameters:
++ lcp      - the contact solver
+- material - the material
+
+  Options Database Key:
+. -relcp_box_material <material> - the default is 0
+
+  Level: intermediate
+
+  Note:
+  It may come before the box has walls. If `ReLCPSetWallMaterial()` makes the sides differ, `ReLCPGetBoxMaterial()`
+  gives that of side 0.
+
+.seealso: `ReLCPGetBoxMaterial()`
+@*/
+PetscErrorCode ReLCPSetBoxMaterial(ReLCP lcp, PetscInt material)
+{
+  PetscFunctionBegin;
+  CheckObject(lcp, RELCP_CLASSID);
+  for (int w = 0; w < BOX_SIDES; w++) lcp->bodies->walls.items[w].material = (int)material;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPGetBoxMaterial - Gets the material of the sides of the box
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameter:
+. material - the material
+
+  Level: intermediate
+
+.seealso: `ReLCPSetBoxMaterial()`
+@*/
+PetscErrorCode ReLCPGetBoxMaterial(ReLCP lcp, PetscInt *material)
+{
+  PetscFunctionBegin;
+  CheckObject(lcp, RELCP_CLASSID);
+  CheckNotNull(material);
+  *material = lcp->bodies->walls.items[0].material;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
   ReLCPSetWallMotion - Makes a wall or a side of the box move from where it is now, or with NULL stops it
 
   Logically Collective
 
+  Input Parameters:
++ lcp    - the contact solver
+. index  - the wall's number
+- motion - the motion, or NULL
+
+  Level: intermediate
+
+  Note:
   A motion's function is called on every rank, several times for each attempt at a step, and must give the same values
   on all. Its rotation must change by less than a half turn in one step.
+
+.seealso: `ReLCPGetWallMotion()`
 @*/
 PetscErrorCode ReLCPSetWallMotion(ReLCP lcp, PetscInt index, const ReLCPMotion *motion)
 {
@@ -141,85 +339,37 @@ PetscErrorCode ReLCPSetWallMotion(ReLCP lcp, PetscInt index, const ReLCPMotion *
 
   PetscFunctionBegin;
   PetscCall(FindWall(lcp, index, &wall));
-  const bool moved = wall->course.moves;
+  const bool moved = wall->prescribed.moves;
 
-  PetscCall(CourseSet(ReLCPComm(lcp), &wall->course, motion, lcp->statistics.time));
-  if (moved != wall->course.moves) PetscCall(ReLCPNoteSceneChange(lcp));
+  PetscCall(PrescribedMotionSet(ReLCPComm(lcp), &wall->prescribed, motion, lcp->statistics.time));
+  if (moved != wall->prescribed.moves) BodiesNoteSceneChange(lcp->bodies);
+  PetscCall(CallbacksReleaseUnused(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /*@
-  ReLCPSetBodyMotion - Makes the fixed bodies with ids from `first_id` to `last_id` move as one, or with NULL stops them
+  ReLCPGetWallMotion - Gets the prescribed motion of a wall
 
-  Logically Collective
+  Not Collective
 
-  Bodies that are not fixed ignore it. Where ranges overlap, the latest counts.
+  Input Parameters:
++ lcp   - the contact solver
+- index - the wall's number
 
-.seealso: `ReLCPSetWallMotion()`, `ReLCPSetMoveFixed()`
+  Output Parameter:
+. motion - the motion as it was set; zeros if there is none
+
+  Level: intermediate
+
+.seealso: `ReLCPSetWallMotion()`
 @*/
-PetscErrorCode ReLCPSetBodyMotion(ReLCP lcp, PetscInt64 first_id, PetscInt64 last_id, const ReLCPMotion *motion)
+PetscErrorCode ReLCPGetWallMotion(ReLCP lcp, PetscInt index, ReLCPMotion *motion)
 {
-  Convoy convoy = {.first = first_id, .last = last_id};
-  int    kept = 0;
+  Wall *wall;
 
   PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  PetscCheck(first_id <= last_id, ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "No id lies from %lld to %lld",
-             (long long)first_id, (long long)last_id);
-  PetscCall(CourseSet(ReLCPComm(lcp), &convoy.course, motion, lcp->statistics.time));
-  List   *list = &lcp->dynamics.convoys;
-  Convoy *all = list->items;
-
-  for (int k = 0; k < list->count; k++)
-    if (all[k].first < first_id || all[k].last > last_id) all[kept++] = all[k];
-  list->count = kept;
-  ListAppend(list, &convoy, sizeof(convoy));
-  PetscCall(ListCheck(list));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/*@
-  ReLCPSetMoveFixed - Sets whether fixed bodies that have no other motion keep their own velocity and angular velocity
-
-  Logically Collective
-
-  Options Database Key:
-. -relcp_move_fixed <bool> - the default is false: they stay at rest
-@*/
-PetscErrorCode ReLCPSetMoveFixed(ReLCP lcp, PetscBool move)
-{
-  PetscFunctionBegin;
-  PetscValidHeaderSpecific(lcp, RELCP_CLASSID, 1);
-  lcp->dynamics.move_fixed = move;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode ReLCPPlanMotions(ReLCP lcp, double dt)
-{
-  const double *period = lcp->bodies.box.period;
-  Convoy       *convoys = lcp->dynamics.convoys.items;
-
-  PetscFunctionBegin;
-  for (int k = 0; k < lcp->dynamics.convoys.count; k++)
-    PetscCall(CoursePlan(ReLCPComm(lcp), &convoys[k].course, lcp->statistics.time, dt));
-  PetscCall(WallsPlan(ReLCPComm(lcp), &lcp->bodies.walls, lcp->statistics.time, dt));
-  BoxPlan(&lcp->bodies.box, lcp->bodies.planar, dt, &lcp->bodies.walls);
-  PetscCall(WallsCheckPeriods(ReLCPComm(lcp), &lcp->bodies.walls,
-                              (double[3]){period[0], period[1], lcp->bodies.planar ? 0 : period[2]}));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode ReLCPReadWallOptions(ReLCP lcp, Options o)
-{
-  const PetscInt old = WallOf(&lcp->bodies, -1)->material;
-  const bool     loaded = lcp->walls_path || lcp->checkpoints.restart;
-  PetscInt       material = old;
-
-  PetscFunctionBegin;
-  PetscCall(OptionInt(o, "-relcp_box_material", "Material of the box's walls", INT_MIN + 1, INT_MAX, &material));
-  for (int w = 0; w < BOX_SIDES && material != old; w++) WallOf(&lcp->bodies, -1 - w)->material = (int)material;
-  PetscCall(OptionBool(o, "-relcp_move_fixed", "Fixed bodies move at their own velocities", &lcp->dynamics.move_fixed));
-  PetscCall(OptionString(o, "-relcp_walls", "Walls: a CSV table", &lcp->walls_path));
-  if (lcp->walls_path && !loaded) PetscCall(ReLCPLoadWalls(lcp, lcp->walls_path));
+  CheckNotNull(motion);
+  PetscCall(FindWall(lcp, index, &wall));
+  *motion = wall->prescribed.law;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

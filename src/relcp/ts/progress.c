@@ -1,21 +1,27 @@
-#include <relcp/private/progress.h>
-#include <unistd.h>
+/* Prints the progress line and the summary of a run. */
+#include "relcp/ts/progress.h"
+#include "io/output/output.h"
+
+/* Seconds between updates. A terminal's line is redrawn at a steady pace; a log's lines come further and further apart.
+ */
+static const double terminal_pause = 0.25, first_log_pause = 2, log_pause_growth = 1.5, longest_log_pause = 600;
 
 void ProgressBegin(ProgressLine *line, ReLCP lcp)
 {
-  /* Open MPI's launcher makes standard output a terminal even when it goes to a file, but not standard error. */
-  const bool in_place =
-      isatty(fileno(PETSC_STDOUT)) && isatty(STDERR_FILENO) && !lcp->print_solves && !lcp->print_reason;
+  const bool in_place = PrintsToTerminal() && !lcp->recursion->print_solves && !lcp->recursion->print_reason;
 
-  *line = (ProgressLine){.in_place = in_place, .began = MPI_Wtime(), .pause = in_place ? 0.25 : 2};
+  *line =
+      (ProgressLine){.in_place = in_place, .began = MPI_Wtime(), .pause = in_place ? terminal_pause : first_log_pause};
   line->next_print = line->began + line->pause;
 }
 
 static void FormatDuration(double seconds, char text[32])
 {
-  if (seconds < 120) snprintf(text, 32, "%.0f s", seconds);
-  else if (seconds < 7200) snprintf(text, 32, "%.0f min", seconds / 60);
-  else snprintf(text, 32, "%.1f h", seconds / 3600);
+  const double minute = 60, hour = 3600;
+
+  if (seconds < 2 * minute) snprintf(text, 32, "%.0f s", seconds);
+  else if (seconds < 2 * hour) snprintf(text, 32, "%.0f min", seconds / minute);
+  else snprintf(text, 32, "%.1f h", seconds / hour);
 }
 
 void ProgressUpdate(ProgressLine *line, ReLCP lcp, double fraction_done)
@@ -30,8 +36,7 @@ void ProgressUpdate(ProgressLine *line, ReLCP lcp, double fraction_done)
   line->recursions += s->recursions;
   line->max_overlap = Max(line->max_overlap, s->max_overlap);
   if (now < line->next_print || MPI_Comm_rank(ReLCPComm(lcp), &rank) || rank) return;
-  /* A log gets its lines further and further apart, up to ten minutes. */
-  if (!line->in_place) line->pause = Min(1.5 * line->pause, 600);
+  if (!line->in_place) line->pause = Min(log_pause_growth * line->pause, longest_log_pause);
   line->next_print = now + line->pause;
   FormatDuration((now - line->began) * (1 - fraction_done) / fraction_done, left);
   fprintf(PETSC_STDOUT, "%s%3.0f%%  time %-9.4g  bodies %lld  overlap %.1e  about %s left%s",
@@ -57,18 +62,20 @@ PetscErrorCode ProgressSummarize(const ProgressLine *line, ReLCP lcp)
 
   PetscFunctionBegin;
   PetscCall(PetscPrintf(comm, "%s time %.10g after %" PetscInt_FMT " steps of %lld bodies, in %.3f s\n",
-                        lcp->reason < 0 || lcp->checkpoints.interruption ? "Stopped at" : "Reached", s->time,
-                        line->steps, (long long)s->bodies, MPI_Wtime() - line->began));
-  if (lcp->checkpoints.interruption) PetscCall(PetscPrintf(comm, "Interrupted by %s\n", lcp->checkpoints.interruption));
+                        lcp->reason < 0 || lcp->stepper->interruption ? "Stopped at" : "Reached", s->time, line->steps,
+                        (long long)s->bodies, MPI_Wtime() - line->began));
+  if (lcp->stepper->interruption)
+    PetscCall(PetscPrintf(comm, "Interrupted by %s%s\n", lcp->stepper->interruption,
+                          lcp->reason == RELCP_DIVERGED_INTERRUPTED ? " within the next step, which was undone" : ""));
   if (line->steps)
     PetscCall(PetscPrintf(comm,
                           "Largest overlap %.3e (tolerance %.3e), %.2f LCPs per step, %" PetscInt_FMT " retries\n",
                           line->max_overlap, lcp->tolerance, (double)line->recursions / line->steps, line->retries));
-  if (line->steps && lcp->bodies.proxies)
+  if (line->steps && lcp->bodies->proxies)
     PetscCall(PetscPrintf(comm, "That is the true overlap. The spheres overlapped by %.3e in the last step\n",
                           s->proxy_overlap));
   for (int kind = 0; kind < OUTPUTS; kind++)
-    if (lcp->output.path[kind])
-      PetscCall(PetscPrintf(comm, "Wrote the %s to %s\n", contents[kind], lcp->output.path[kind]));
+    if (lcp->output->path[kind])
+      PetscCall(PetscPrintf(comm, "Wrote the %s to %s\n", contents[kind], lcp->output->path[kind]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

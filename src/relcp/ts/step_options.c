@@ -1,6 +1,5 @@
 /* PETSc's options for the step and the end of a run, the same on every version and checked like our own. */
-#include <petsc/private/tsimpl.h>
-#include <relcp/private/relcpimpl.h>
+#include "relcp/ts/ts.h"
 #include <strings.h>
 
 /* Each version of PETSc ignores or complains about one of the two spellings. */
@@ -10,7 +9,7 @@ static const char native[] = "-ts_dt", foreign[] = "-ts_time_step";
 static const char native[] = "-ts_time_step", foreign[] = "-ts_dt";
 #endif
 
-/* The last place of an option on the command line, or 0 if it came from somewhere else. */
+/* The index of an option's last occurrence on the command line, or 0 if it is not there. */
 static PetscErrorCode FindPlace(const char *name, int *place)
 {
   char **arguments;
@@ -57,6 +56,9 @@ PetscErrorCode TSReLCPCheckStepOptions(TS ts, double *dt)
   PetscCall(UnifySpellings(ts));
   PetscCall(OptionReals(o, native, NULL, 1, POSITIVE, dt, NULL));
   PetscCall(OptionReals(o, "-ts_max_time", NULL, 1, NOT_NEGATIVE, &(double){0}, NULL));
+  PetscCall(OptionReals(o, "-ts_init_time", NULL, 1, ANY_SIGN, &(double){0}, NULL));
+  PetscCall(OptionReals(o, "-ts_adapt_dt_min", NULL, 1, NOT_NEGATIVE, &(double){0}, NULL));
+  PetscCall(OptionReals(o, "-ts_adapt_dt_max", NULL, 1, POSITIVE, &(double){0}, NULL));
   PetscCall(OptionInt(o, "-ts_max_steps", NULL, 0, PETSC_MAX_INT, &(PetscInt){0}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -64,16 +66,17 @@ PetscErrorCode TSReLCPCheckStepOptions(TS ts, double *dt)
 PetscErrorCode TSReLCPTakeSchedule(TS ts, const Schedule *schedule)
 {
   const PetscObject object = (PetscObject)ts;
-  PetscBool         has_dt, has_time, has_steps;
+  PetscBool         has_dt, has_time, has_steps, has_span;
 
   PetscFunctionBegin;
   if (schedule->dt == 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscOptionsHasName(object->options, object->prefix, native, &has_dt));
   PetscCall(PetscOptionsHasName(object->options, object->prefix, "-ts_max_time", &has_time));
   PetscCall(PetscOptionsHasName(object->options, object->prefix, "-ts_max_steps", &has_steps));
+  PetscCall(PetscOptionsHasName(object->options, object->prefix, "-ts_time_span", &has_span));
   if (!has_dt) ts->time_step = schedule->dt;
   /* A new limit of either kind replaces both, or the one that ended the last run would end this one at once. */
-  if (has_time || has_steps) PetscFunctionReturn(PETSC_SUCCESS);
+  if (has_time || has_steps || has_span) PetscFunctionReturn(PETSC_SUCCESS);
   if (schedule->max_time >= 0) ts->max_time = schedule->max_time;
   if (schedule->max_steps >= 0) ts->max_steps = (PetscInt)PetscMin(schedule->max_steps, PETSC_MAX_INT);
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -13,6 +13,8 @@ MAX_TITLES = 100
 COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]{3,}[!?])")
 NUMBER = re.compile(r"[-+.,eEdD]*\d[-+.,eEdD\d]*")
 BARE_EXPONENT = re.compile(r"(\.\d*)([-+]\d{3})$")
+# The apostrophe that keeps a spreadsheet from running a name like =1+1.
+FORMULA_GUARD = re.compile(r"^'(?='*[-=+@])")
 MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 # It gets the lower-case cells, and whether the line may be a sentence.
@@ -59,6 +61,10 @@ class Cells:
         except csv.Error as error:
             raise InputError(f"{path} is not a CSV table: {error}") from error
         named = max((k + 1 for k, name in enumerate(self.names) if name), default=0)
+        # A running job, or one that met a full disk, may have written only the start of its last step.
+        if (self.names[:2] == ["step", "time"] and self.rows and len(self.rows[-1]) < named
+                and not lines[self.line_numbers[-1]].endswith("\n")):
+            del self.rows[-1], self.line_numbers[-1]
         for index, row in enumerate(self.rows):
             if len(row) < named or any(row[named:]):
                 raise self.error(index, f"{len(row)} cells, but the header has {named}")
@@ -71,7 +77,7 @@ class Cells:
         separator = _separator(line)
         names = _split(line.lower(), separator)
         if is_header(names, separator == " ") and not (separator == " " and _count_numbers(names)):
-            self.names = names
+            self.names = [FORMULA_GUARD.sub("", name) for name in names]
         return bool(self.names)
 
     def _find_header(self, lines: dict[int, str], is_header: HeaderTest) -> tuple[int, str]:

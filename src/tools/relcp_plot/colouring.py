@@ -31,6 +31,11 @@ class Colouring(Protocol):
         """`axes` is a narrow, upright strip."""
 
 
+def _colour_bar(axes: Any, scale: Any, **style: Any) -> None:
+    """On a copy of the scale: matplotlib's callbacks on a shared one can fail when an older figure is collected."""
+    axes.figure.colorbar(ScalarMappable(Normalize(scale.norm.vmin, scale.norm.vmax), scale.cmap), cax=axes, **style)
+
+
 def _legend(axes: Any, title: str, entries: dict[str, Any]) -> None:
     axes.set_axis_off()
     axes.legend(handles=[Patch(color=colour, label=label) for label, colour in entries.items()], title=title,
@@ -86,7 +91,7 @@ class ByScalar:
         label = textwrap.fill(LABELS.get(self.name, self.name), LABEL_LETTERS).replace("$", r"\$")
         # The ticks must not depend on the bar's length, because the key's width is measured before that is known.
         ticks = MaxNLocator(nbins=7, steps=[1, 2, 5, 10], integer=self.name in ("id", "parent"))
-        axes.figure.colorbar(self.scale, cax=axes, label=label, extend=self.extend, ticks=ticks)
+        _colour_bar(axes, self.scale, label=label, extend=self.extend, ticks=ticks)
 
 
 class ByCategory:
@@ -116,7 +121,7 @@ class ByPlanarAngle:
         return np.where(frame["shape"][:, None] == Shape.SPHERE, GREY, hues)
 
     def draw_key(self, axes: Any) -> None:
-        axes.figure.colorbar(self.scale, cax=axes, label="angle from x (degrees)", ticks=range(0, 181, 45))
+        _colour_bar(axes, self.scale, label="angle from x (degrees)", ticks=range(0, 181, 45))
 
 
 class ByAxis:

@@ -17,13 +17,14 @@ VECTOR_COLUMNS = {"velocity": ("vx", "vy", "vz"), "angular_velocity": ("wx", "wy
 GEOMETRY_COLUMNS = {"id", "shape", "qw", "qx", "qy", "qz", "size", "orientation"}
 BODY_COLUMNS = GEOMETRY_COLUMNS.union("xyz", ["mass", "fixed", "parent", "material", "shape_1", "shape_2"],
                                       *SIZE_COLUMNS.values(), *VECTOR_COLUMNS.values())
+HEADER_MARKS = {"radius", "diameter", "a"}
 
 
 def _is_header(names: list[str], may_be_sentence: bool) -> bool:
     if {"step", "time"} <= set(names):
         return True
-    mostly_known = 2 * sum(name in BODY_COLUMNS for name in names) > len(names)
-    return bool({"radius", "a"} & set(names)) and (mostly_known or not may_be_sentence)
+    mostly_known = 2 * sum(name in BODY_COLUMNS | HEADER_MARKS for name in names) > len(names)
+    return bool(HEADER_MARKS & set(names)) and (mostly_known or not may_be_sentence)
 
 
 class Table(Cells):
@@ -34,7 +35,7 @@ class Table(Cells):
         if not self.names:
             raise InputError(f"{path} is not a trajectory, a body table (with the column radius, or a, b and c) "
                              "or a step table (with the columns step and time)")
-        self.is_step_table = not {"radius", "a"} & set(self.names)
+        self.is_step_table = not HEADER_MARKS & set(self.names)
         self.columns = {name: [row[k] for row in self.rows] for k, name in enumerate(self.names) if name}
 
     def __len__(self) -> int:
@@ -53,6 +54,20 @@ class Table(Cells):
             except ValueError:
                 raise self.error(row, f"{name}: {cell!r} is not a number") from None
         return values
+
+
+def _is_number(cell: str) -> bool:
+    try:
+        to_number(cell)
+    except ValueError:
+        return False
+    return True
+
+
+def _holds_text(cells: list[str]) -> bool:
+    """As in the library: most cells decide, or else the first."""
+    texts = [not _is_number(cell) for cell in cells if cell]
+    return bool(texts) and 2 * sum(texts) + texts[0] > len(texts)
 
 
 def _ids(table: Table) -> Array:
@@ -89,7 +104,10 @@ def _shapes_and_sizes(table: Table, columns: dict[str, Array]) -> tuple[Array, A
 
 def read_bodies(table: Table) -> Frame:
     """Names the arrays as a trajectory does. The other columns stay, so that each can be a colour."""
-    arrays = {name: table.numbers(name) for name in table.columns if name not in GEOMETRY_COLUMNS}
+    arrays = {name: table.numbers(name) for name, cells in table.columns.items()
+              if name not in GEOMETRY_COLUMNS and (name in BODY_COLUMNS or not _holds_text(cells))}
+    if "radius" not in arrays and "diameter" in arrays:
+        arrays["radius"] = arrays["diameter"] / 2
 
     def vectors(*names: str) -> Array:
         return np.column_stack([arrays.pop(name, np.zeros(len(table))) for name in names])

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import MISSING, fields
 from typing import Any, TypeVar
 
-import h5py
 import numpy as np
 
 from .errors import InputError
 from .frame import Array, Contacts, Frame, Joints, Walls
+from .live_file import LiveFile
 
 FORMAT_VERSION = 1
 BOUNDARY_NAMES = ("none", "wall", "periodic")
@@ -22,31 +22,21 @@ def _text(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def _open(path: str) -> Any:
-    with open(path, "rb"):  # the system's message for a missing file is plainer than HDF5's
-        pass
-    if not h5py.is_hdf5(path):
-        raise InputError(f"{path} is not a ReLCP trajectory: it is not an HDF5 file")
-    try:
-        return h5py.File(path, "r", locking=False)  # a run may still hold the lock
-    except OSError:
-        try:
-            return h5py.File(path, "r")  # HDF5 insists on the lock if this process has the file open with one
-        except OSError as error:
-            raise InputError(f"{path} is damaged: {error}") from error
-
-
 class Trajectory:
     """The sequence of the frames that were complete when the file was opened. Each is read on demand."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = os.fspath(path)
-        self._file = _open(self.path)
+        self._source = LiveFile(self.path)
         try:
-            self._read_header()
+            self._source.read(self._read_header)
         except BaseException:
             self.close()
             raise
+
+    @property
+    def _file(self) -> Any:
+        return self._source.file
 
     def _read_header(self) -> None:
         if "VTKHDF" not in self._file or "ReLCP" not in self._file or "FormatVersion" not in self._file["ReLCP"].attrs:
@@ -56,20 +46,17 @@ class Trajectory:
         if self.format_version > FORMAT_VERSION:
             raise InputError(f"{self.path} has format version {self.format_version}, but this reader knows only "
                              f"versions up to {FORMAT_VERSION}; use a newer ReLCP")
-        try:
-            self.version = _text(header["Version"])
-            self.options = _text(header["Options"]).strip()
-            self.box: Array = np.reshape(header["Box"], (3, 2))
-            self.boundary = tuple(BOUNDARY_NAMES[kind] for kind in header["Boundary"])
-            count = int(self._file["VTKHDF/Steps"].attrs["NSteps"])
-            self.times: Array = self._file["VTKHDF/Steps/Values"][:count] if count else np.zeros(0)
-            self.steps: Array = self._file["ReLCP/Step"][:count] if count else np.zeros(0, np.int64)
-            moves = count and "Bounds" in self._file["ReLCP"]
-            self.bounds: Array = np.reshape(self._file["ReLCP/Bounds"][:count] if moves else [self.box] * count,
-                                            (count, 3, 2))
-            self._shifts: Array = self._file["ReLCP/ShearShift"][:count] if moves else np.zeros(count)
-        except (KeyError, IndexError, ValueError, OSError) as error:
-            raise InputError(f"{self.path} is damaged: {error}") from error
+        self.version = _text(header["Version"])
+        self.options = _text(header["Options"]).strip()
+        self.box: Array = np.reshape(header["Box"], (3, 2))
+        self.boundary = tuple(BOUNDARY_NAMES[kind] for kind in header["Boundary"])
+        count = int(self._file["VTKHDF/Steps"].attrs["NSteps"])
+        self.times: Array = self._file["VTKHDF/Steps/Values"][:count] if count else np.zeros(0)
+        self.steps: Array = self._file["ReLCP/Step"][:count] if count else np.zeros(0, np.int64)
+        moves = count and "Bounds" in self._file["ReLCP"]
+        self.bounds: Array = np.reshape(self._file["ReLCP/Bounds"][:count] if moves else [self.box] * count,
+                                        (count, 3, 2))
+        self._shifts: Array = self._file["ReLCP/ShearShift"][:count] if moves else np.zeros(count)
 
     def __len__(self) -> int:
         return len(self.times)
@@ -82,13 +69,13 @@ class Trajectory:
             raise IndexError(f"frame {index} is out of range: {self.path} has {len(self)} frames")
         if not self._file:
             raise ValueError(f"{self.path} has been closed")
-        try:
-            return self._read_frame(index % len(self))
-        except (KeyError, IndexError, OSError) as error:
-            raise InputError(f"{self.path} is damaged at frame {index}: {error}") from error
+        return self._source.read(lambda: self._read_frame(index % len(self)), f" at frame {index}")
 
     def _read_frame(self, index: int) -> Frame:
         grid = self._file["VTKHDF"]
+        if self._source.reopened and (index >= grid["Steps"].attrs["NSteps"]
+                                      or grid["Steps/Values"][index] != self.times[index]):
+            raise InputError(f"{self.path} no longer has frame {index}: a run has cut it back or replaced it")
         first = int(grid["Steps/PointOffsets"][index])
         rows = slice(first, first + int(grid["NumberOfPoints"][index]))
         order = np.argsort(grid["PointData/id"][rows])
@@ -112,7 +99,7 @@ class Trajectory:
         return kind(**arrays)
 
     def close(self) -> None:
-        self._file.close()
+        self._source.close()
 
     def __enter__(self) -> Trajectory:
         return self

@@ -1,0 +1,113 @@
+/* Makes the walls of a scene, and moves them through a step. */
+#include "bodies/wall_list.h"
+
+bool WallMake(const ReLCPWall *given, Wall *wall, char why[MESSAGE_SIZE / 2])
+{
+  Surface surface = {.shape = given->shape, .outside = given->outside, .radius = given->radius};
+
+  why[0] = '\0';
+  Copy(given->point, surface.point);
+  Copy(given->axis, surface.axis);
+  const bool valid = SurfaceCheck(&surface, given->angle, why, MESSAGE_SIZE / 2);
+
+  if (Normalize(surface.axis) == 0) surface.axis[2] = 1;
+  surface.sine = sin(given->angle * RELCP_PI / 180);
+  surface.cosine = sin((90 - given->angle) * RELCP_PI / 180); /* unlike cos(), exactly 0 at 90 degrees */
+  *wall = (Wall){
+      .present = true, .material = (int)given->material, .surface = surface, .trial = surface, .angle = given->angle};
+  return valid;
+}
+
+void WallDescribe(const Wall *wall, ReLCPWall *described)
+{
+  const Surface *surface = &wall->surface;
+
+  *described = (ReLCPWall){.shape = surface->shape,
+                           .outside = surface->outside ? PETSC_TRUE : PETSC_FALSE,
+                           .radius = surface->radius,
+                           .angle = wall->angle,
+                           .material = wall->material};
+  Copy(surface->point, described->point);
+  Copy(surface->axis, described->axis);
+}
+
+Surface WallAt(const Wall *wall, double fraction)
+{
+  Surface surface = wall->surface;
+  double  turn[3];
+
+  if (!wall->prescribed.moves) return surface;
+  DisplacePoint(&wall->prescribed.step, fraction, surface.point, surface.point);
+  Scale(fraction, wall->prescribed.step.motion + 3, turn);
+  Rotate(turn, surface.axis, surface.axis);
+  Normalize(surface.axis);
+  return surface;
+}
+
+/* A turn about its own axis leaves the surface where it is. */
+double WallDisplacement(const Wall *wall, const double x[3], double reach)
+{
+  const RigidDisplacement *step = &wall->prescribed.step;
+  double                   arm[3], orbit[3], tilt[3];
+
+  if (!wall->prescribed.moves) return 0;
+  AddScaled(wall->surface.point, -1, step->pivot, arm);
+  Cross(step->motion + 3, arm, orbit);
+  Cross(step->motion + 3, wall->surface.axis, tilt);
+  AddScaled(x, -1, wall->surface.point, arm);
+  const double translation = Norm(step->motion) + Norm(orbit);
+
+  return translation + (WallOpsOf(&wall->surface)->has_axis ? Norm(tilt) * (Norm(arm) + reach + translation) : 0);
+}
+
+double WallApproach(const Wall *wall, const double translation[3])
+{
+  double across[3];
+
+  if (wall->surface.shape == RELCP_WALL_PLANE) return fabs(Dot(translation, wall->surface.axis));
+  if (wall->surface.shape != RELCP_WALL_CYLINDER) return Norm(translation);
+  Cross(translation, wall->surface.axis, across);
+  return Norm(across);
+}
+
+PetscErrorCode WallsPlan(MPI_Comm comm, WallList *walls, double time, double dt)
+{
+  PetscFunctionBegin;
+  ListForEach(wall, walls) {
+    if (!wall->present) continue;
+    PetscCall(PrescribedMotionPlan(comm, &wall->prescribed, time, dt));
+    wall->trial = WallAt(wall, 1);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A wall has no periodic images, so it has to be the same all along a period. */
+PetscErrorCode WallsCheckPeriods(MPI_Comm comm, const WallList *walls, const double period[3])
+{
+  PetscFunctionBegin;
+  ListForEach(wall, walls) {
+    const Surface *surface = &wall->trial;
+
+    for (int k = 0; k < 3 && wall->present; k++) {
+      PetscCheck(period[k] == 0 || SurfaceIsUniformAlong(surface, k), comm, PETSC_ERR_USER_INPUT,
+                 "%s: this %s is not the same all along %c, which -relcp_boundary makes periodic; only a plane or a "
+                 "cylinder along that axis is",
+                 wall->place, wall_shape_names[surface->shape], "xyz"[k]);
+    }
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void WallsAccept(WallList *walls, double share)
+{
+  ListForEach(wall, walls) {
+    wall->surface = wall->trial;
+    wall->moved = wall->moved || wall->prescribed.moves;
+    for (int k = 0; k < MOTION; k++) wall->mean_load[k] += share * wall->load[k];
+  }
+}
+
+void WallsClearLoads(WallList *walls)
+{
+  ListForEach(wall, walls) memset(wall->mean_load, 0, sizeof(wall->mean_load));
+}

@@ -1,0 +1,70 @@
+/* The walls of a scene and their prescribed motions. Every rank has all of them. */
+#ifndef RELCP_BODIES_WALL_LIST_H
+#define RELCP_BODIES_WALL_LIST_H
+
+#include "geometry/walls/surface.h"
+#include "sys/sys.h"
+#include <relcp/walls.h>
+
+/* A rigid motion over one step: the pivot's translation, and a turn about it. */
+typedef struct {
+  double motion[MOTION], pivot[3];
+} RigidDisplacement;
+
+/* Where a fraction of the displacement takes x; and the velocity, per step, of the point that is at x by then. */
+void DisplacePoint(const RigidDisplacement *step, double fraction, const double x[3], double moved[3]);
+void DisplacementVelocity(const RigidDisplacement *step, double fraction, const double x[3], double velocity[3]);
+
+typedef struct {
+  ReLCPMotion       law;
+  double            start; /* the time at which it was set */
+  bool              moves;
+  RigidDisplacement step; /* over the present attempt */
+} PrescribedMotion;
+
+/* `law` may be NULL, for rest. */
+PetscErrorCode PrescribedMotionSet(MPI_Comm comm, PrescribedMotion *prescribed, const ReLCPMotion *law, double time);
+PetscErrorCode PrescribedMotionPlan(MPI_Comm comm, PrescribedMotion *prescribed, double time, double dt);
+
+enum { BOX_SIDES = 6, PLACE_SIZE = 256 };
+
+typedef struct {
+  bool             present, moved;
+  int              material;
+  Surface          surface, trial; /* at the start of the step, and at its end */
+  double           angle;          /* in degrees, as it was given */
+  PrescribedMotion prescribed;
+  double           load[MOTION], mean_load[MOTION]; /* force, and torque about its point: last substep, step's mean */
+  char             place[PLACE_SIZE];               /* where it came from, for messages */
+} Wall;
+
+typedef ListOf(Wall) WallList;
+
+/* Returns false, and says what is wrong with which member, unless it is a valid wall. */
+bool WallMake(const ReLCPWall *given, Wall *wall, char why[MESSAGE_SIZE / 2]);
+void WallDescribe(const Wall *wall, ReLCPWall *described);
+
+/* The surface at a fraction of the step. */
+Surface WallAt(const Wall *wall, double fraction);
+
+/* A bound on how far the surface advances during the step, within `reach` of x. */
+double WallDisplacement(const Wall *wall, const double x[3], double reach);
+
+/* A bound on how much a translation changes a body's gap. Sliding along a plane or a cylinder changes nothing. */
+double WallApproach(const Wall *wall, const double translation[3]);
+
+/* Whether a long step could take a body past it or through it. */
+static inline bool WallIsObstacle(const Wall *wall)
+{
+  return SurfaceIsObstacle(&wall->surface);
+}
+
+/* Sets the displacement and the trial surface of each wall. A step of no length leaves them all at rest. */
+PetscErrorCode WallsPlan(MPI_Comm comm, WallList *walls, double time, double dt);
+PetscErrorCode WallsCheckPeriods(MPI_Comm comm, const WallList *walls, const double period[3]);
+
+/* Moves them to the end of a substep that is this share of its step. */
+void WallsAccept(WallList *walls, double share);
+void WallsClearLoads(WallList *walls);
+
+#endif

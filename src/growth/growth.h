@@ -1,0 +1,65 @@
+/* The rules of growth and division. */
+#ifndef RELCP_GROWTH_GROWTH_H
+#define RELCP_GROWTH_GROWTH_H
+
+#include "lcp/source.h"
+#include <relcp/growth.h>
+
+/* Under a limit on the force, a rod's stretch is a function of its stress in three pieces. */
+typedef enum { PIECE_GROWING, PIECE_LIMITED, PIECE_STALLED } GrowthPiece;
+
+/* The line that stands for one of those in a QP: it passes through (stress, stretch), and falls by `slope`. */
+typedef struct {
+  GrowthPiece piece;
+  double      stress, stretch, slope;
+  double      start_stress; /* the rod's, at the start of the attempt */
+} GrowthLine;
+
+typedef struct Growth {
+  double           rate, sensitivity;
+  double           max_force;       /* 0 for no limit */
+  double           division_length; /* 0 for never */
+  double           division_noise;  /* each rod's length is uniform within this share of it */
+  double           division_turn;   /* the largest, in degrees */
+  ReLCPGrowthFn   *growth;
+  ReLCPDivisionFn *division;
+  void            *growth_context, *division_context;
+  bool             grew; /* the working copy may hold stretches */
+
+  /* For stress-dependent growth, by body. Entry -1 of the first stands for the walls. */
+  ListOf(double)    sums, stiffness, greatest_stiffness;
+  ListOf(double[2]) levers; /* by row */
+
+  /* For the limit on the force, by own body. */
+  ListOf(GrowthLine) lines;
+  bool               has_lines; /* for the present attempt */
+} Growth;
+
+static inline bool GrowthIsOn(const Growth *growth)
+{
+  return growth->rate > 0 || growth->growth;
+}
+
+static inline bool GrowthDependsOnStress(const Growth *growth)
+{
+  return growth->sensitivity > 0 || growth->max_force > 0;
+}
+
+/* They have no rows, only a term of the objective; with a limit on the force, the second takes the first's place. They
+   have to be added before the contacts, whose trial poses use their stretches. */
+extern const SourceOps growth_source, growth_limit_source;
+
+/* With L as in stress.c. The first gives L x for the own bodies, in an array that has room for the ghosts and lasts
+   until the next call. The second takes such an array, and adds L' values to y. */
+PetscErrorCode GrowthSumLevers(ReLCP lcp, const double x[], double **sums);
+PetscErrorCode GrowthSumLeversOfVec(ReLCP lcp, Vec x, double **sums);
+PetscErrorCode GrowthSpreadLevers(ReLCP lcp, double values[], Vec y);
+
+/* Sets each own body's stretch over dt at zero stress. `lcp` is only passed on to the application's function. */
+PetscErrorCode GrowthSetStretches(const Growth *growth, ReLCP lcp, Bodies *bodies, double time, double dt);
+
+/* Divides the rods that are due, in the swarm alone. One daughter takes her mother's point, and the other is appended.
+   Gives the number of divisions on all ranks. */
+PetscErrorCode GrowthDivide(const Growth *growth, ReLCP lcp, Bodies *bodies, PetscInt64 *divisions);
+
+#endif

@@ -1,0 +1,200 @@
+/* Reads a scene's files when their time has come, and takes the box from them. */
+#include "io/input.h"
+#include "component/component.h"
+
+static void *State(ReLCP lcp)
+{
+  return lcp->input;
+}
+
+static const char *StyleName(int style)
+{
+  static const char *const names[] = {[STYLE_UNKNOWN] = "auto", "sphere", "ellipsoid", "capsule", NULL};
+
+  return names[style];
+}
+
+static const Setting settings[] = {
+    {"-relcp_bodies", "Initial bodies: a table, a trajectory, or a LAMMPS, XYZ or aLENS file", SETTING_TEXT,
+     MEMBER(Input, bodies_path), .storage = UNSTORED_PATH},
+    {"-relcp_bodies_frame", "Its frame, from 0; or from the end if negative", SETTING_INTEGER,
+     MEMBER(Input, settings.frame), .initial = -1, ANY_INTEGER, .storage = UNSTORED_START},
+    {"-relcp_bodies_style", "What its particles are, where it does not say", SETTING_CHOICE,
+     MEMBER(Input, settings.style), .choice = StyleName, .storage = UNSTORED_START},
+    {"-relcp_bodies_radius", "Radius of its particles that have no size", SETTING_REAL, MEMBER(Input, settings.radius),
+     .sign = POSITIVE, .zero_is_default = true, .storage = UNSTORED_START},
+    {"-relcp_bodies_columns", "What its columns are, as OLD=NEW,... or in their order", SETTING_TEXT,
+     MEMBER(Input, settings.columns), .storage = UNSTORED_START},
+    {"-relcp_bodies_atom_style", "Atom style of a LAMMPS data file that does not state it in full", SETTING_TEXT,
+     MEMBER(Input, settings.atom_style), .storage = UNSTORED_START},
+    {"-relcp_alens_spheres", "An aLENS file's rods that are shorter than their diameter are spheres", SETTING_FLAG,
+     MEMBER(Input, settings.alens_spheres), .storage = UNSTORED_START},
+    {"-relcp_link_collide", "An aLENS file's linked rods collide with each other", SETTING_FLAG,
+     MEMBER(Input, settings.link_collide), .storage = UNSTORED_START},
+    {"-relcp_joints", "Joints: a CSV table", SETTING_TEXT, MEMBER(Input, joints_path), .storage = UNSTORED_PATH},
+    {"-relcp_walls", "Walls: a CSV table", SETTING_TEXT, MEMBER(Input, walls_path), .storage = UNSTORED_PATH},
+    {0}};
+
+/* A two-dimensional run of LAMMPS must be periodic along z, in a box that is usually thinner than its particles. Such a
+   period means nothing, and no run could start with it, so the axis is opened. */
+static PetscErrorCode OpenThinAxis(ReLCP lcp, const char *path, FileBox *file)
+{
+  enum { THICKNESS, HIGHEST, MINUS_LOWEST, MAXIMA };
+  const Bodies *bodies = lcp->bodies;
+  double        most[MAXIMA] = {0, -DBL_MAX, -DBL_MAX};
+  Fields        fields;
+
+  PetscFunctionBegin;
+  if (!bodies->planar || file->boundary[2] != RELCP_BOUNDARY_PERIODIC || bodies->box_request.has_pending ||
+      lcp->set_up || BoxIsSet(&bodies->box))
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(FieldsGet(bodies->swarm, &fields));
+  for (int i = 0; i < fields.count; i++) {
+    Solid solid;
+
+    FieldsSolid(&fields, i, &solid);
+    QuatNormalize(solid.q);
+    SolidPrepare(&solid);
+    most[THICKNESS] = Max(most[THICKNESS], SolidExtent(&solid, 2, -1) + SolidExtent(&solid, 2, 1));
+    most[HIGHEST] = Max(most[HIGHEST], solid.x[2]), most[MINUS_LOWEST] = Max(most[MINUS_LOWEST], -solid.x[2]);
+  }
+  PetscCall(FieldsRestore(bodies->swarm, &fields));
+  PetscCall(Reduce(bodies->comm, MPI_MAX, MAXIMA, most));
+  if (most[THICKNESS] <= file->bounds[5] - file->bounds[4] || most[HIGHEST] != -most[MINUS_LOWEST])
+    PetscFunctionReturn(PETSC_SUCCESS);
+  file->boundary[2] = RELCP_BOUNDARY_NONE;
+  PetscCall(PetscPrintf(bodies->comm,
+                        "%s: leaving z open, since the bodies lie in one plane and are thicker than the box\n", path));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A box that the user has set wins over the file's, and so does -relcp_boundary. */
+static PetscErrorCode TakeBox(ReLCP lcp, const char *path, const FileBox *file)
+{
+  static const ReLCPBoundary open[3] = {RELCP_BOUNDARY_NONE};
+  const BoxRequest          *request = &lcp->bodies->box_request;
+  const ReLCPBoundary *boundary = request->has_pending ? request->pending : file->has_boundary ? file->boundary : open;
+  const double        *b = file->bounds;
+
+  PetscFunctionBegin;
+  if (lcp->set_up || BoxIsSet(&lcp->bodies->box)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(BoxCheckBoundary(ReLCPComm(lcp), file->has_bounds ? b : lcp->bodies->box.bounds, boundary));
+  if (!file->has_bounds) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(BoxChange(lcp, b, boundary));
+  if (file->shift != 0 && lcp->bodies->box.shift == 0 && lcp->bodies->box.period[1] > 0)
+    PetscCall(BoxChangeShift(lcp, file->shift));
+  if (BoxIsSet(&lcp->bodies->box))
+    PetscCall(PetscPrintf(ReLCPComm(lcp),
+                          "%s: taking the box %.7g,%.7g,%.7g,%.7g,%.7g,%.7g, with the boundary %s,%s,%s\n", path, b[0],
+                          b[1], b[2], b[3], b[4], b[5], boundary_names[boundary[0]], boundary_names[boundary[1]],
+                          boundary_names[boundary[2]]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode InputLoadBodies(ReLCP lcp, const char *path)
+{
+  FileBox box;
+
+  PetscFunctionBegin;
+  lcp->bodies->edited = true;
+  PetscCall(TableLoad(lcp->bodies, lcp->joints, path, &lcp->input->settings, &box));
+  PetscCall(OpenThinAxis(lcp, path, &box));
+  PetscCall(TakeBox(lcp, path, &box));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode InputLoadJoints(ReLCP lcp, const char *path)
+{
+  PetscFunctionBegin;
+  PetscCall(JointsLoad(lcp->joints, path));
+  BodiesNoteSceneChange(lcp->bodies);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode InputLoadWalls(ReLCP lcp, const char *path)
+{
+  PetscFunctionBegin;
+  PetscCall(WallsLoad(ReLCPComm(lcp), &lcp->bodies->walls, path, lcp->statistics.time));
+  BodiesNoteSceneChange(lcp->bodies);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Create(ReLCP lcp)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscNew(&lcp->input));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Walls are read at once, so that the application can go on to give them motions. */
+static PetscErrorCode SetFromOptions(ReLCP lcp, PETSC_UNUSED Options o)
+{
+  Input *input = lcp->input;
+
+  PetscFunctionBegin;
+  if (input->bodies_path && !input->has_bodies) lcp->bodies->box_request.awaits_bounds = true;
+  if (!input->walls_path || input->has_walls) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(InputLoadWalls(lcp, input->walls_path));
+  input->has_walls = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateBodies(ReLCP lcp)
+{
+  Input *input = lcp->input;
+
+  PetscFunctionBegin;
+  if (!input->bodies_path || input->has_bodies) PetscFunctionReturn(PETSC_SUCCESS);
+  input->has_bodies = true;
+  PetscCall(InputLoadBodies(lcp, input->bodies_path));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A body file's own joints get the first numbers. */
+static PetscErrorCode PreSetUp(ReLCP lcp)
+{
+  Input *input = lcp->input;
+
+  PetscFunctionBegin;
+  PetscCall(BodiesCreateIfNeeded(lcp));
+  if (!input->joints_path || input->has_joints) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(InputLoadJoints(lcp, input->joints_path));
+  input->has_joints = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Destroy(ReLCP lcp)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscFree(lcp->input));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode LoadSettings(ReLCP lcp, PETSC_UNUSED Archive *archive)
+{
+  lcp->input->has_bodies = lcp->input->has_joints = lcp->input->has_walls = true;
+  return PETSC_SUCCESS;
+}
+
+static PetscErrorCode Load(ReLCP lcp, Archive *archive, PETSC_UNUSED bool *same_scene)
+{
+  const char *paths[] = {lcp->input->bodies_path, lcp->input->joints_path, lcp->input->walls_path};
+
+  PetscFunctionBegin;
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(paths); k++)
+    if (paths[k])
+      PetscCall(PetscPrintf(ReLCPComm(lcp), "%s: not used, since %s holds the scene\n", paths[k], archive->path));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+const Component input_component = {
+    .state = State,
+    .settings = settings,
+    .create = Create,
+    .setfromoptions = SetFromOptions,
+    .createbodies = CreateBodies,
+    .presetup = PreSetUp,
+    .destroy = Destroy,
+    .loadsettings = LoadSettings,
+    .load = Load,
+};

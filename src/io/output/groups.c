@@ -1,0 +1,163 @@
+/* Each group has a row for each of its items in each frame, and says where a frame's rows start and how many they are.
+ */
+#include "io/output/groups.h"
+
+const char *const group_names[GROUPS] = {"Contacts", "Walls", "Joints"};
+
+typedef struct {
+  const char *name;
+  hid_t       type;
+  int         width; /* 0 for a scalar */
+  size_t      offset;
+} Member;
+
+typedef struct {
+  GroupKind     kind;
+  const Member *members; /* ends with {0} */
+  size_t        size;
+  hsize_t       chunk_rows;
+} Layout;
+
+/* Frees the items. A group that starts late gets empty frames up to this one. */
+static PetscErrorCode AppendGroup(H5File *file, Frames *written, Layout layout, List *items)
+{
+  char     path[64], *column;
+  RowRange share;
+  int      rank;
+
+  PetscFunctionBegin;
+  PetscCall(ListCheck(items));
+  PetscCallMPI(MPI_Comm_rank(file->comm, &rank));
+  PetscCall(H5FileRowRange(file, items->count, &share));
+  PetscCall(PetscMalloc(layout.size * (size_t)(items->count + 1), &column));
+  for (const Member *member = layout.members; member->name; member++) {
+    const size_t size = H5Tget_size(member->type) * (size_t)PetscMax(member->width, 1);
+
+    for (size_t k = 0; k < (size_t)items->count; k++)
+      memcpy(column + k * size, (char *)items->items + k * layout.size + member->offset, size);
+    snprintf(path, sizeof(path), "/ReLCP/%s/%s", group_names[layout.kind], member->name);
+    H5FileAppend(file, path, member->type, member->width, layout.chunk_rows, share, column);
+  }
+  for (; written->group_frames[layout.kind] <= written->frames; written->group_frames[layout.kind]++) {
+    const int64_t values[2] = {written->group_rows[layout.kind],
+                               written->group_frames[layout.kind] == written->frames ? (int64_t)share.total : 0};
+
+    for (int k = 0; k < 2; k++) {
+      snprintf(path, sizeof(path), "/ReLCP/%s/%s", group_names[layout.kind], k ? "Counts" : "Offsets");
+      H5FileAppend(file, path, H5T_NATIVE_INT64, 0, FRAME_CHUNK, (RowRange){0, rank == 0, 1}, &values[k]);
+    }
+  }
+  written->group_rows[layout.kind] += (int64_t)share.total;
+  PetscCall(PetscFree(column));
+  ListFree(items);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static hid_t IntType(void)
+{
+  return sizeof(PetscInt) == 8 ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
+}
+
+static PetscErrorCode AppendContacts(const Groups *groups, H5File *file, const Snapshot *snapshot)
+{
+  const Member members[] = {{"id", H5T_NATIVE_INT64, 2, offsetof(ReLCPContact, id)},
+                            {"wall", IntType(), 0, offsetof(ReLCPContact, wall)},
+                            {"point", H5T_NATIVE_DOUBLE, 3, offsetof(ReLCPContact, point)},
+                            {"normal", H5T_NATIVE_DOUBLE, 3, offsetof(ReLCPContact, normal)},
+                            {"force", H5T_NATIVE_DOUBLE, 0, offsetof(ReLCPContact, force)},
+                            {"friction", H5T_NATIVE_DOUBLE, 3, offsetof(ReLCPContact, friction)},
+                            {0}};
+  List         items = {0};
+
+  for (int k = 0; snapshot->contacts && k < ContactsCount(snapshot->contacts); k++) {
+    ReLCPContact contact;
+
+    ContactsDescribe(snapshot->contacts, snapshot->rows, k, &contact);
+    if (contact.force != 0) ListAppend(&items, &contact, sizeof(contact));
+  }
+  return AppendGroup(file, groups->written, (Layout){GROUP_CONTACTS, members, sizeof(ReLCPContact), groups->chunk_rows},
+                     &items);
+}
+
+typedef struct {
+  int     index, shape, outside;
+  Surface surface;
+  double  angle, load[MOTION];
+} WallRow;
+
+/* The box's own sides are stored only if they have a motion. */
+static PetscErrorCode AppendWalls(const Groups *groups, H5File *file, const Bodies *bodies)
+{
+  const Member members[] = {{"index", H5T_NATIVE_INT, 0, offsetof(WallRow, index)},
+                            {"shape", H5T_NATIVE_INT, 0, offsetof(WallRow, shape)},
+                            {"outside", H5T_NATIVE_INT, 0, offsetof(WallRow, outside)},
+                            {"point", H5T_NATIVE_DOUBLE, 3, offsetof(WallRow, surface.point)},
+                            {"axis", H5T_NATIVE_DOUBLE, 3, offsetof(WallRow, surface.axis)},
+                            {"radius", H5T_NATIVE_DOUBLE, 0, offsetof(WallRow, surface.radius)},
+                            {"angle", H5T_NATIVE_DOUBLE, 0, offsetof(WallRow, angle)},
+                            {"force", H5T_NATIVE_DOUBLE, 3, offsetof(WallRow, load[0])},
+                            {"torque", H5T_NATIVE_DOUBLE, 3, offsetof(WallRow, load[3])},
+                            {0}};
+  List         items = {0};
+  bool         any = groups->written->group_frames[GROUP_WALLS] > 0;
+  int          rank;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(file->comm, &rank));
+  for (int w = 0; w < bodies->walls.count; w++) {
+    const Wall *wall = WallOf(bodies, -1 - w);
+    WallRow     row = {w, wall->surface.shape, wall->surface.outside, wall->surface, wall->angle, {0}};
+
+    if (!wall->present || (w < BOX_SIDES && !wall->prescribed.moves && !wall->moved)) continue;
+    memcpy(row.load, wall->mean_load, sizeof(row.load));
+    if (rank == 0) ListAppend(&items, &row, sizeof(row));
+    any = true;
+  }
+  if (any)
+    PetscCall(AppendGroup(file, groups->written, (Layout){GROUP_WALLS, members, sizeof(WallRow), FRAME_CHUNK}, &items));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+typedef struct {
+  PetscInt64 index, id[2];
+  int        type, ground;
+  double     points[6], force[3], torque[3];
+} JointRow;
+
+static PetscErrorCode AppendJoints(const Groups *groups, H5File *file, const Joints *joints)
+{
+  const Member members[] = {{"index", H5T_NATIVE_INT64, 0, offsetof(JointRow, index)},
+                            {"id", H5T_NATIVE_INT64, 2, offsetof(JointRow, id)},
+                            {"type", H5T_NATIVE_INT, 0, offsetof(JointRow, type)},
+                            {"ground", H5T_NATIVE_INT, 0, offsetof(JointRow, ground)},
+                            {"points", H5T_NATIVE_DOUBLE, 6, offsetof(JointRow, points)},
+                            {"force", H5T_NATIVE_DOUBLE, 3, offsetof(JointRow, force)},
+                            {"torque", H5T_NATIVE_DOUBLE, 3, offsetof(JointRow, torque)},
+                            {0}};
+  List         items = {0};
+
+  for (int k = 0; k < joints->list.count; k++) {
+    const Joint *joint = joints->list.items + k;
+    JointRow     row = {.index = joint->index,
+                        .id = {joint->given.id[0], joint->given.id[1]},
+                        .type = joint->given.type,
+                        .ground = !!joint->given.ground};
+
+    if (!joint->bound) continue;
+    AddScaled(joints->bodies->body[joint->link.a].solid.x, 1, joint->arm, row.points);
+    AddScaled(row.points, 1, joint->span, row.points + 3);
+    Copy(joint->force, row.force);
+    Copy(joint->torque, row.torque);
+    ListAppend(&items, &row, sizeof(row));
+  }
+  return AppendGroup(file, groups->written, (Layout){GROUP_JOINTS, members, sizeof(JointRow), FRAME_CHUNK}, &items);
+}
+
+PetscErrorCode GroupsAppend(const Groups *groups, H5File *file, const Snapshot *snapshot)
+{
+  PetscFunctionBegin;
+  if (groups->with_contacts) PetscCall(AppendContacts(groups, file, snapshot));
+  PetscCall(AppendWalls(groups, file, snapshot->bodies));
+  if (snapshot->joints->added) PetscCall(AppendJoints(groups, file, snapshot->joints));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,87 @@
+/* The columns of the step table. docs/files.md says what they mean. */
+#include "dynamics/kinetic_stress.h"
+#include "io/output/output.h"
+#include "restitution/restitution.h"
+
+#define TENSOR(name)                                                                                                   \
+  "," name "_xx," name "_xy," name "_xz," name "_yx," name "_yy," name "_yz," name "_zx," name "_zy," name "_zz"
+
+StepColumns StepColumnsChoose(ReLCP lcp)
+{
+  const Box *box = &lcp->bodies->box;
+
+  return (StepColumns){.proxies = lcp->bodies->proxies,
+                       .joints = lcp->joints->added > 0,
+                       .impacts = RestitutionIsOn(lcp->restitution),
+                       .shift = box->period[1] > 0 && (box->shear_rate != 0 || box->shift != 0),
+                       .shrinking = BoxShrinks(box, lcp->bodies->planar),
+                       .friction = FrictionObeysCoulomb(lcp),
+                       .planar_pressure = BoxIsPeriodic(box) && lcp->bodies->planar,
+                       .kinetic_stress = BoxIsPeriodic(box) && lcp->dynamics->law == RELCP_INERTIAL};
+}
+
+void StepTableHeader(const StepColumns *with, const Box *box, char header[MESSAGE_SIZE])
+{
+  const struct {
+    bool        present;
+    const char *names;
+  } parts[] = {{true, "step,time,dt,bodies,constraints,recursions,qp_iterations,max_overlap,seconds,contacts,retries"},
+               {BoxIsPeriodic(box), ",pressure"},
+               {with->proxies, ",proxy_overlap"},
+               {with->joints, ",joint_error"},
+               {with->impacts, ",impacts,impact_rounds"},
+               {BoxIsPeriodic(box), TENSOR("stress")},
+               {with->shift, ",shear_shift"},
+               {with->shrinking, ",volume_fraction,x0,x1,y0,y1,z0,z1"},
+               {with->friction, ",friction_error"},
+               {with->planar_pressure, ",pressure_2d"},
+               {with->kinetic_stress, ",kinetic_pressure" TENSOR("kinetic_stress")},
+               {with->kinetic_stress && with->planar_pressure, ",kinetic_pressure_2d"}};
+  size_t used = 0;
+
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(parts); k++)
+    if (parts[k].present) used += (size_t)snprintf(header + used, MESSAGE_SIZE - used, "%s", parts[k].names);
+}
+
+static void WriteReals(FILE *table, int count, const double values[])
+{
+  for (int k = 0; k < count; k++) fprintf(table, ",%.17g", values[k]);
+}
+
+/* A force per length: the stress is over the box's volume, and this over its area. */
+static double PlanarPressure(const Box *box, const double stress[9])
+{
+  const double height = box->bounds[5] - box->bounds[4];
+
+  return (0 - stress[0] - stress[4]) / 2 * (height > 0 ? height : 1);
+}
+
+PetscErrorCode StepTableWrite(FILE *table, const StepColumns *with, const Snapshot *snapshot)
+{
+  const ReLCPStatistics *s = snapshot->statistics;
+  const Box             *box = &snapshot->bodies->box;
+  double                 kinetic[9] = {0};
+
+  PetscFunctionBegin;
+  if (with->kinetic_stress) PetscCall(DynamicsKineticStress(snapshot->dynamics, snapshot->bodies, kinetic));
+  if (!table) PetscFunctionReturn(PETSC_SUCCESS);
+  fprintf(table, "%" PetscInt_FMT ",%.17g,%.17g,%lld,%lld,%lld,%lld,%.17g,%.6g,%lld,%" PetscInt_FMT, s->step, s->time,
+          s->dt, (long long)s->bodies, (long long)s->constraints, (long long)s->recursions, (long long)s->qp_iterations,
+          s->max_overlap, s->seconds, (long long)s->contacts, s->retries);
+  if (BoxIsPeriodic(box)) WriteReals(table, 1, &s->pressure);
+  if (with->proxies) WriteReals(table, 1, &s->proxy_overlap);
+  if (with->joints) WriteReals(table, 1, &s->joint_error);
+  if (with->impacts) fprintf(table, ",%lld,%lld", (long long)s->impacts, (long long)s->impact_rounds);
+  if (BoxIsPeriodic(box)) WriteReals(table, 9, s->stress);
+  if (with->shift) WriteReals(table, 1, &(double){BoxWrappedShift(box)});
+  if (with->shrinking) WriteReals(table, 1, &s->volume_fraction), WriteReals(table, 6, box->bounds);
+  if (with->friction) WriteReals(table, 1, &s->friction_error);
+  if (with->planar_pressure) WriteReals(table, 1, &(double){PlanarPressure(box, s->stress)});
+  if (with->kinetic_stress) {
+    WriteReals(table, 1, &(double){(0 - kinetic[0] - kinetic[4] - kinetic[8]) / 3});
+    WriteReals(table, 9, kinetic);
+    if (with->planar_pressure) WriteReals(table, 1, &(double){PlanarPressure(box, kinetic)});
+  }
+  fputc('\n', table);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
