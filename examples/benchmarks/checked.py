@@ -8,7 +8,8 @@ from typing import Any
 from runs import ROOT, WARM_UP, Measurement, run, scene, summarise
 
 sys.path.append(str(ROOT / "tests"))
-from support import kills as kills, overlap as overlap, random_scenes as random_scenes, tables as tables  # noqa
+from support import hard_scenes as hard_scenes, kills as kills, random_scenes as random_scenes  # noqa
+from support import overlap as overlap, tables as tables  # noqa
 
 
 @dataclass

@@ -4,11 +4,12 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Callable
 
 import numpy as np
 
-from checked import kills, random_scenes
-from runs import BUILD, environment, launcher, print_header, print_row
+from checked import hard_scenes, kills, random_scenes
+from runs import BUILD, environment, launcher, peak_memory, print_header, print_row
 
 
 def hundred_kills() -> None:
@@ -20,12 +21,12 @@ def hundred_kills() -> None:
         print_row(ranks, sum(moments.values()), moments["a checkpoint"], frames)
 
 
-def thousand_scenes() -> None:
+def thousand_scenes(run: Callable[[int, Path], tuple[str, list[str]]]) -> None:
     first, end = map(int, os.environ.get("SEEDS", "0,1000").split(","))
     failed = 0
     for seed in range(first, end):
         with tempfile.TemporaryDirectory() as folder:
-            scene, faults = random_scenes.run(seed, Path(folder))
+            scene, faults = run(seed, Path(folder))
         if faults:
             failed += 1
             print(scene, *faults, sep="\n  ", flush=True)
@@ -47,16 +48,16 @@ def large_tables() -> None:
                  "Microseconds per row", "Peak memory of the largest rank, MiB")
     for count, ranks in [(1_000_000, 2), (10_000_000, 2), (10_000_000, 4)]:
         with tempfile.TemporaryDirectory() as folder:
-            write_rows(Path(folder) / "rows.csv", count)
+            path = Path(folder) / "rows.csv"
+            write_rows(path, count)
             began = time.monotonic()
-            process = subprocess.Popen(
-                [*launcher(ranks), str(BUILD / "bin" / "relcp"), "-relcp_bodies", "rows.csv", "-ts_max_steps", "0"],
-                cwd=folder, env={**environment(1), "OMPI_MCA_mpi_yield_when_idle": "1"}, stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
+            peak_bytes = peak_memory(
+                [*launcher(ranks), str(BUILD / "bin" / "relcp"), "-relcp_bodies", str(path), "-ts_max_steps", "0"],
+                {**environment(1), "OMPI_MCA_mpi_yield_when_idle": "1"}, subprocess.DEVNULL)
             seconds = time.monotonic() - began
-        if status:
-            raise SystemExit(f"{count} rows did not load")
-        print_row(f"{count:,}", ranks, f"{seconds:.3g}", f"{1e6 * seconds / count:.2g}", usage.ru_maxrss // 1024)
+        print_row(f"{count:,}", ranks, f"{seconds:.3g}", f"{1e6 * seconds / count:.2g}", peak_bytes // 2 ** 20)
 
 
-STUDIES = {"kills": hundred_kills, "random_scenes": thousand_scenes, "large_tables": large_tables}
+STUDIES = {"kills": hundred_kills, "large_tables": large_tables,
+           "random_scenes": lambda: thousand_scenes(random_scenes.run),
+           "hard_scenes": lambda: thousand_scenes(hard_scenes.run)}

@@ -96,8 +96,8 @@ def sweeps() -> None:
         print_row(f"{1500 * factor:,}", f"{contacts:,.0f}", f"{1e6 * seconds:.0f}", f"{1e9 * seconds / contacts:.1f}")
 
 
-def silo() -> None:
-    steps = run(trajectory("silo", 100), "examples/silo")[0]
+def drain_silo(name: str, options: str) -> None:
+    steps = run([*trajectory(name, 100), *options.split()], "examples/silo")[0]
     print_header("The silo of 36,000 spheres", "Left after 16 s", "Time at which 99% have gone", "Most contacts",
                  "Sweeps per step", "Largest overlap, in diameters", "Retries", "Minutes on one core")
     print_row(int(steps[-1]["bodies"]), next((f"{s['time']:.1f}" for s in steps if s["bodies"] <= 360), "never"),
@@ -105,6 +105,14 @@ def silo() -> None:
               f"{mean(step['qp_iterations'] for step in steps if step['bodies'] > 360):.0f}",
               f"{max(step['max_overlap'] for step in steps) / 0.06:.4f}", int(sum(s["retries"] for s in steps)),
               f"{sum(step['seconds'] for step in steps) / 60:.0f}")
+
+
+def silo() -> None:
+    drain_silo("silo", "")
+
+
+def coulomb_silo() -> None:
+    drain_silo("coulomb_silo", "-relcp_friction_relaxed 0 -relcp_friction_tol 1e-2")
 
 
 def beverloo() -> None:
@@ -123,4 +131,5 @@ def beverloo() -> None:
           f"With the power 5/2, {-line.intercept / line.slope:.2f} diameters are taken off.")
 
 
-STUDIES = {study.__name__: study for study in (friction_models, stabilisation, heap, shaker, sweeps, silo, beverloo)}
+STUDIES = {study.__name__: study
+           for study in (friction_models, stabilisation, heap, shaker, sweeps, silo, coulomb_silo, beverloo)}

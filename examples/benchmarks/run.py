@@ -1,13 +1,17 @@
 """Side-by-side benchmarks. Name the ones to run; the default is solvers."""
 import sys
 
+import common_motion
+import drum
 import endurance
 import engines
 import fclib
 import granular
 import impacts
+import other_build
 import parallel
 import published
+import shapes
 import speed
 import suspensions
 import viewers
@@ -16,8 +20,9 @@ import whole_colony
 BENCHMARKS = {**speed.STUDIES, **engines.STUDIES, **parallel.STUDIES, **whole_colony.STUDIES,
               "two_ellipsoids": published.two_ellipsoids, "compaction": published.compaction,
               "colony": published.colony, "large_colony": published.large_colony, "chainmail": published.chainmail,
-              **endurance.STUDIES, "viewers": viewers.compare,
-              "fclib": fclib.compare, **granular.STUDIES, **impacts.STUDIES, **suspensions.STUDIES}
+              **endurance.STUDIES, **other_build.STUDIES, "viewers": viewers.compare,
+              "fclib": fclib.compare, **granular.STUDIES, **drum.STUDIES, **shapes.STUDIES,
+              **common_motion.STUDIES, **impacts.STUDIES, **suspensions.STUDIES}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["solvers"]:

@@ -3,10 +3,12 @@ import csv
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
+from typing import IO, Union
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RELCP_BUILD", ROOT / "build"))
@@ -41,21 +43,26 @@ def environment(threads: int) -> dict[str, str]:
     return {**ANY_RANKS, **os.environ, "OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1"}
 
 
+def peak_memory(command: list[str], settings: dict[str, str], log: Union[IO[str], int]) -> int:
+    """Runs the command, and returns the peak of its largest process in bytes. peak.py says why it stands between."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        script = str(Path(__file__).with_name("peak.py"))
+        if subprocess.run([sys.executable, "-S", script, report.name, *command], env=settings, stdout=log).returncode:
+            raise SystemExit(f"failed: {' '.join(command)}")
+        return int(report.read())
+
+
 def run(options: list[str], program: str = "bin/relcp", ranks: int = 1,
         threads: int = 1) -> tuple[list[dict[str, float]], str, int]:
     """Returns the step table, the log and the peak memory in bytes."""
     with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "log", "w+") as log:
         table = Path(folder) / "steps.csv"
         command = [*launcher(ranks), str(BUILD / program), *options, "-relcp_stats", str(table), "-relcp_overwrite"]
-        process = subprocess.Popen(command, env=environment(threads), stdout=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise SystemExit(f"failed: {' '.join(command)}")
+        peak_bytes = peak_memory(command, environment(threads), log)
         log.seek(0)
         with open(table, newline="") as file:
             steps = [{name: float(value) for name, value in row.items()} for row in csv.DictReader(file)]
-        return steps, log.read(), 1024 * usage.ru_maxrss
+        return steps, log.read(), peak_bytes
 
 
 def summarise(steps: list[dict[str, float]], skipped: int, peak_bytes: int = 0) -> Measurement:

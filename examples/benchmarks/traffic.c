@@ -2,7 +2,8 @@
 #include <relcp.h>
 #include <unistd.h>
 
-enum { WARM_UP = 10, STEPS = 10 };
+enum { WARM_UP = 10, STEPS = 10 }; /* steps before and during the measurement */
+static const double dt = 0.2;
 enum { MESSAGES, BYTES, REDUCTIONS, COUNTERS };
 enum {
   ROWS,
@@ -45,23 +46,23 @@ static PetscErrorCode Measure(ReLCP lcp, double figures[FIGURES])
   const ReLCPStatistics *statistics = NULL;
   Vec                    forces;
   PetscInt               rows;
-  double                 sweeps[COUNTERS] = {0}, steps[COUNTERS] = {0};
+  double                 in_iterations[COUNTERS] = {0}, in_steps[COUNTERS] = {0};
   int                    size;
 
   PetscFunctionBeginUser;
   for (int step = -WARM_UP; step < STEPS; step++) {
-    if (step == 0) PetscCall(AddCounters("ReLCPSweep", -1, sweeps));
-    if (step == 0) PetscCall(AddCounters("ReLCPStep", -1, steps));
-    PetscCall(ReLCPStep(lcp, 0.2));
+    if (step == 0) PetscCall(AddCounters("ReLCPSweep", -1, in_iterations));
+    if (step == 0) PetscCall(AddCounters("ReLCPStep", -1, in_steps));
+    PetscCall(ReLCPStep(lcp, dt));
     PetscCall(ReLCPGetStatistics(lcp, &statistics));
     figures[MEMORY] = PetscMax(figures[MEMORY], PrivateMebibytes());
     if (step >= 0) figures[ITERATIONS] += (double)statistics->qp_iterations / STEPS;
   }
-  PetscCall(AddCounters("ReLCPSweep", 1, sweeps));
-  PetscCall(AddCounters("ReLCPStep", 1, steps));
+  PetscCall(AddCounters("ReLCPSweep", 1, in_iterations));
+  PetscCall(AddCounters("ReLCPStep", 1, in_steps));
   for (int k = 0; k < COUNTERS; k++) {
-    figures[PER_ITERATION + k] = sweeps[k] / (figures[ITERATIONS] * STEPS);
-    figures[PER_STEP + k] = (steps[k] - sweeps[k]) / STEPS;
+    figures[PER_ITERATION + k] = in_iterations[k] / (figures[ITERATIONS] * STEPS);
+    figures[PER_STEP + k] = (in_steps[k] - in_iterations[k]) / STEPS;
   }
   PetscCall(ReLCPGetForces(lcp, &forces));
   PetscCall(VecGetLocalSize(forces, &rows));
