@@ -48,8 +48,14 @@ INLINE void Scatter(const RowGroup *group, int column_length, float *motions)
   }
 }
 
+/* Where the whole momentum leads. */
+INLINE float WithMomentum(const RowGroup *group, int lane)
+{
+  return group->x[lane] + (group->extrapolated[lane] - group->x[lane]) / look_ahead;
+}
+
 /* The projected step and the next extrapolation. With weights, it also sums the restart test and the residual. */
-INLINE void Step(RowGroup *group, int column_length, const float *motions, float momentum, const float *weights,
+INLINE void Step(RowGroup *group, int column_length, const float *motions, ApgdSimdStep step, const float *weights,
                  float along[LANES], float largest[LANES])
 {
   float gap_change[LANES];
@@ -58,23 +64,23 @@ INLINE void Step(RowGroup *group, int column_length, const float *motions, float
 #pragma omp simd
   for (int l = 0; l < LANES; l++) {
     const float gradient = group->gradient[l] + group->shift[l] * group->extrapolated[l] + gap_change[l];
-    const float x = MaxFloat(group->extrapolated[l] - group->length[l] * gradient, group->lower[l]),
-                move = x - group->x[l];
+    const float start = WithMomentum(group, l), length = step.gain * group->length[l];
+    const float x = MaxFloat(start - length * gradient, group->lower[l]), move = x - group->x[l];
 
     if (weights) {
-      along[l] += (x - group->extrapolated[l]) * move / group->length[l];
+      along[l] += (x - start) * move / length;
       const float error = weights[l] * fabsf(gradient);
 
       largest[l] = MaxFloat(largest[l], x > group->lower[l] ? error : 0);
     }
     group->x[l] = x;
-    group->extrapolated[l] = x + momentum * move;
+    group->extrapolated[l] = x + look_ahead * step.momentum * move;
   }
 }
 
 /* The same for the sum u and the difference v of parallel rows, which are projected on their wedge. */
 INLINE void StepParallelRows(RowGroup *sum, RowGroup *difference, int column_length, const float *motions,
-                             float momentum, const float *weights, float along[LANES], float largest[LANES])
+                             ApgdSimdStep step, const float *weights, float along[LANES], float largest[LANES])
 {
   float gap_change[2][LANES];
 
@@ -82,26 +88,27 @@ INLINE void StepParallelRows(RowGroup *sum, RowGroup *difference, int column_len
   Gather(difference, column_length, motions, gap_change[1]);
 #pragma omp simd
   for (int l = 0; l < LANES; l++) {
-    const float length = sum->length[l], slope = sum->shift[l], room[2] = {sum->lower[l], difference->lower[l]};
-    const float free_u = sum->extrapolated[l] - length * (sum->gradient[l] + gap_change[0][l]);
-    const float free_v = difference->extrapolated[l] - length * (difference->gradient[l] + gap_change[1][l]);
+    const float length = step.gain * sum->length[l], slope = sum->shift[l];
+    const float room[2] = {sum->lower[l], difference->lower[l]}, start[2] = {WithMomentum(sum, l), WithMomentum(difference, l)};
+    const float free_u = start[0] - length * (sum->gradient[l] + gap_change[0][l]);
+    const float free_v = start[1] - length * (difference->gradient[l] + gap_change[1][l]);
     const float outside = MaxFloat(0, -slope * free_u + MaxFloat(-free_v - room[0], free_v - room[1]));
     const float u =
         MaxFloat(free_u + outside * slope / (1 + slope * slope), -(room[0] + room[1]) * difference->shift[l]);
     const float v = -MaxFloat(-MaxFloat(free_v, -room[0] - slope * u), -room[1] - slope * u);
-    const float steps[2] = {(u - sum->extrapolated[l]) / length, (v - difference->extrapolated[l]) / length};
+    const float steps[2] = {(u - start[0]) / length, (v - start[1]) / length};
     const float moves[2] = {u - sum->x[l], v - difference->x[l]};
 
     along[l] += steps[0] * moves[0] + steps[1] * moves[1];
     largest[l] = MaxFloat(largest[l], weights[l] * fabsf(steps[0]) + weights[LANES + l] * fabsf(steps[1]));
-    sum->x[l] = u, sum->extrapolated[l] = u + momentum * moves[0];
-    difference->x[l] = v, difference->extrapolated[l] = v + momentum * moves[1];
+    sum->x[l] = u, sum->extrapolated[l] = u + look_ahead * step.momentum * moves[0];
+    difference->x[l] = v, difference->extrapolated[l] = v + look_ahead * step.momentum * moves[1];
   }
 }
 
 /* Software pipelining: each group is scattered after the next group's step, so that the processor can overlap the
    two. */
-INLINE Totals Pass(const ApgdSimdRows *shared, int column_length, int phase, ApgdSimdWork work, float momentum)
+INLINE Totals Pass(const ApgdSimdRows *shared, int column_length, int phase, ApgdSimdWork work, ApgdSimdStep step)
 {
   const ApgdSimdRows simd = *shared; /* a copy, which the stores cannot alias */
   const size_t       size = RowGroupSize(column_length);
@@ -111,14 +118,14 @@ INLINE Totals Pass(const ApgdSimdRows *shared, int column_length, int phase, Apg
   Totals             totals = {0};
 
   for (int p = 0; work != APGD_SCATTER && p < simd.parallel_groups; p += 2, next += 2 * size)
-    StepParallelRows((RowGroup *)next, (RowGroup *)(next + size), column_length, from, momentum,
+    StepParallelRows((RowGroup *)next, (RowGroup *)(next + size), column_length, from, step,
                      &simd.weights[LANES * p], along, largest);
   next = simd.first_group;
   for (int p = 0; p <= simd.groups; p++, next += size) {
     if (p >= simd.parallel_groups && p < simd.groups) {
-      if (work == APGD_STEP) Step((RowGroup *)next, column_length, from, momentum, NULL, along, largest);
+      if (work == APGD_STEP) Step((RowGroup *)next, column_length, from, step, NULL, along, largest);
       if (work == APGD_STEP_AND_MEASURE)
-        Step((RowGroup *)next, column_length, from, momentum, &simd.weights[LANES * p], along, largest);
+        Step((RowGroup *)next, column_length, from, step, &simd.weights[LANES * p], along, largest);
     }
     if (p > 0) Scatter((const RowGroup *)(next - size), column_length, to);
   }
@@ -127,7 +134,7 @@ INLINE Totals Pass(const ApgdSimdRows *shared, int column_length, int phase, Apg
 }
 
 RELCP_CLONES
-Totals ApgdSimdPass(const ApgdSimdRows *simd, int phase, ApgdSimdWork work, float momentum)
+Totals ApgdSimdPass(const ApgdSimdRows *simd, int phase, ApgdSimdWork work, ApgdSimdStep step)
 {
   const int width = simd->width;
   float    *copy = simd->motions[phase] + (size_t)width * (size_t)simd->own;
@@ -136,9 +143,9 @@ Totals ApgdSimdPass(const ApgdSimdRows *simd, int phase, ApgdSimdWork work, floa
     if (width == NARROW) TETRAD(copy) = TETRAD(simd->originals[k][phase]);
     else OCTET(copy) = OCTET(simd->originals[k][phase]);
   memset(simd->motions[!phase], 0, sizeof(float) * (size_t)width * (size_t)(simd->own + simd->copies));
-  if (width == NARROW) return Pass(simd, NARROW, phase, work, momentum);
-  return simd->column_length == MOTION ? Pass(simd, MOTION, phase, work, momentum)
-                                       : Pass(simd, WIDE, phase, work, momentum);
+  if (width == NARROW) return Pass(simd, NARROW, phase, work, step);
+  return simd->column_length == MOTION ? Pass(simd, MOTION, phase, work, step)
+                                       : Pass(simd, WIDE, phase, work, step);
 }
 
 void ApgdSimdExport(const ApgdSimdRows *simd, int phase)

@@ -5,6 +5,10 @@
    beside the remaining error. Each thread owns a range of bodies, and has every row that touches one of them. So a row
    between two threads is updated by both, and neither waits.
 
+   Nesterov's method takes the gradient where the whole momentum leads, which keeps its steps under 4 / (3 L) for a
+   largest eigenvalue L. Polyak's heavy ball takes it at the iterate, and allows 4 / L, but never damps the stiff modes.
+   Here it is taken a small share of the way, so that steps are long and those modes still die out.
+
    Parallel rows are two rows between the same bodies whose columns are nearly equal. The objective is almost flat along
    their difference, so force would take thousands of steps to move from one to the other. They are therefore replaced
    by their sum and their difference, each scaled to unit length. In those variables, the bounds on the two forces form
@@ -18,11 +22,14 @@
    rod that grows under stress has its stretch as one more. */
 enum { NARROW = 4, WIDE = 8 };
 
+/* That share. From 1/16 to 1/4, dense packings take a fifth to a third fewer steps than with 1. */
+static const float look_ahead = 0.125F;
+
 /* One row in each SIMD lane. Their columns follow, row after row, with `column_length` floats for each body. */
 typedef struct {
   float gradient[LANES], lower[LANES]; /* at the reference point, and relative to it */
   float length[LANES], shift[LANES];   /* the step length, and the term on the diagonal of A */
-  float x[LANES], extrapolated[LANES]; /* the iterate, and its extrapolation by the momentum */
+  float x[LANES], extrapolated[LANES]; /* the iterate, and the point of the next gradient */
   int   offset[LANES][2];              /* of their bodies among the motions */
   float columns[];
 } RowGroup;
@@ -66,9 +73,20 @@ static inline RowGroup *RowGroupAt(const ApgdSimdRows *simd, int index)
 
 typedef enum { APGD_SCATTER, APGD_STEP, APGD_STEP_AND_MEASURE } ApgdSimdWork;
 
+typedef struct {
+  float gain;     /* multiplies the rows' step lengths */
+  float momentum; /* of the next step */
+} ApgdSimdStep;
+
+/* A step with this momentum is stable if its length is under the result divided by L. */
+static inline double ApgdStableLength(double momentum)
+{
+  return 2 * (1 + momentum) / (1 + 2 * look_ahead * momentum);
+}
+
 /* Fills motions[!phase] from `extrapolated`: as it is, or after a step from motions[phase]. The totals are those of
    FusedApgdOps.step(). */
-Totals ApgdSimdPass(const ApgdSimdRows *simd, int phase, ApgdSimdWork work, float momentum);
+Totals ApgdSimdPass(const ApgdSimdRows *simd, int phase, ApgdSimdWork work, ApgdSimdStep step);
 
 /* Copies the motions that other threads need to buffers[phase]. */
 void ApgdSimdExport(const ApgdSimdRows *simd, int phase);

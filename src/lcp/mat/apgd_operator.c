@@ -2,8 +2,8 @@
 #include "lcp/mat/apgd_operator.h"
 #include "sys/simd.h"
 
-/* A row's step length is this over the summed stiffnesses of its bodies. With momentum, steps are stable up to 4/3. */
-static const double step_factor = 1.3;
+/* A row's step is this share of the longest stable one. The summed stiffnesses of its bodies bound the eigenvalue. */
+static const double step_factor = 0.975;
 static const double min_stiffness = 1e-6; /* keeps the step finite for a row that moves nothing */
 
 /* The difference of two parallel rows is scaled as if it had at least this norm, so that rounding is not magnified. Two
@@ -247,13 +247,23 @@ static inline void FillParallelRows(const Builder *d, int chunk, const Link link
   RowGroupAt(simd, index / LANES + 1)->shift[index % LANES] = norms[0] / norms[LANES] / 2;
 }
 
+/* Rows in sequence share a body, and each would wait for the last one's sum into its motion. So rows are dealt out
+   with a stride, within windows whose bodies fit the first-level cache. A last, partial window stays in order. */
+static inline int InterleavedLane(const ApgdSimdRows *simd, int single)
+{
+  enum { WINDOW = 512, STRIDE = 73 }; /* coprime */
+  const int first = LANES * simd->parallel_groups, start = first + single / WINDOW * WINDOW;
+
+  return start + WINDOW <= LANES * simd->groups ? start + single % WINDOW * STRIDE % WINDOW : first + single;
+}
+
 RELCP_CLONES
 static void FillChunk(Chunk chunk, void *context)
 {
   Builder      *d = context;
   ApgdSimdRows *simd = &d->op->threads[chunk.index];
   const Rows   *rows = &d->J->rows;
-  int           single = LANES * simd->parallel_groups, parallel = 0, copies = 0;
+  int           single = 0, parallel = 0, copies = 0;
 
   memset(simd->first_group, 0, RowGroupSize(d->op->column_length) * (size_t)simd->groups);
   for (int k = 0; k < LANES * simd->groups; k++) simd->rows[k] = -1, simd->weights[k] = 0;
@@ -264,7 +274,7 @@ static void FillChunk(Chunk chunk, void *context)
     if (parallel_row < 0) {
       const Column column = ColumnOf(d, *link);
 
-      FillLane(d, chunk.index, *link, &column, single++, &copies);
+      FillLane(d, chunk.index, *link, &column, InterleavedLane(simd, single++), &copies);
     } else if (parallel_row > link->row) {
       FillParallelRows(d, chunk.index, (Link[2]){*link, rows->link[parallel_row]}, parallel + parallel / LANES * LANES,
                        &copies);

@@ -21,7 +21,7 @@ typedef struct {
   const double *x, *gradient;
   double       *out;
   ApgdSimdWork  work;
-  float         momentum;
+  ApgdSimdStep  step;
   Totals        parts[MAX_CHUNKS];
 } PairApgd;
 
@@ -29,7 +29,7 @@ static void PassChunk(Chunk chunk, void *context)
 {
   PairApgd *d = context;
 
-  d->parts[chunk.index] = ApgdSimdPass(&d->op.threads[chunk.index], d->op.phase, d->work, d->momentum);
+  d->parts[chunk.index] = ApgdSimdPass(&d->op.threads[chunk.index], d->op.phase, d->work, d->step);
   ApgdSimdExport(&d->op.threads[chunk.index], !d->op.phase);
 }
 
@@ -56,7 +56,7 @@ static void RebaseChunk(Chunk chunk, void *context)
     group->extrapolated[l] -= group->x[l];
     group->x[l] = 0;
   }
-  ApgdSimdPass(simd, d->op.phase, APGD_SCATTER, 0);
+  ApgdSimdPass(simd, d->op.phase, APGD_SCATTER, d->step);
   ApgdSimdExport(simd, !d->op.phase);
 }
 
@@ -97,7 +97,7 @@ static PetscErrorCode Step(FusedApgdOps *base, double momentum, Totals *totals)
 
   PetscFunctionBegin;
   d->work = totals ? APGD_STEP_AND_MEASURE : APGD_STEP;
-  d->momentum = (float)momentum;
+  d->step = (ApgdSimdStep){.gain = (float)ApgdStableLength(d->step.momentum), .momentum = (float)momentum};
   ForChunks(0, d->op.chunks, PassChunk, d);
   d->op.phase = !d->op.phase;
   PetscCall(ApgdSimdOperatorCombine(&d->op));
