@@ -28,6 +28,7 @@ static PetscErrorCode Reset(ReLCP lcp)
   ListFree(&contacts->impact_contacts.untyped);
   ListFree(&contacts->growth_rows.untyped);
   ListFree(&contacts->scratch);
+  ListFree(&contacts->flung.untyped);
   for (int c = 0; c < MAX_CHUNKS; c++) ListFree(&contacts->candidates[c].untyped);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -86,6 +86,7 @@ typedef struct Contacts {
   List                     scratch; /* for ContactsReport() */
   CandidateList            candidates[MAX_CHUNKS];
   OverlapStats             overlaps;
+  IntList                  flung; /* pairs that the last solve has moved far beyond where their rows hold */
   Friction                 friction;
   bool                     growth_in_objective; /* growth is then left out of the offsets, and each row gets a lever */
   ListOf(GrowthRow)        growth_rows;
@@ -118,6 +119,9 @@ void ContactsCorrectLasting(Contacts *contacts, Rows *rows);
 /* The contacts' `validate` and `nudge`, as a source. */
 PetscErrorCode ContactsRelineariseOpen(ReLCPSource source, Drive drive, bool *changed);
 PetscErrorCode ContactsRelineariseWedged(ReLCPSource source, Drive drive, double least_force, int nudge, bool *changed);
+
+/* Replaces the rows of the flung pairs that the first has left, for a trial motion that is otherwise acceptable. */
+PetscErrorCode ContactsRelineariseFlung(ReLCPSource source);
 
 Material ContactsMaterial(const Contacts *contacts, const Pair *pair, const double normal[3]);
 

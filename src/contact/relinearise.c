@@ -20,8 +20,9 @@ static const double explained_motion = 4;
    all forces do over the squeeze. The forces of a file that is flung do most of it. */
 static const double negligible_work = 0.02;
 
-/* In inner radii: a pair that has moved further is replaced whatever its work. */
-static const double flung_motion = 4;
+/* In inner radii: a pair that has moved further is replaced whatever its work. Up to the second number that waits until
+   nothing overlaps, since most such bodies have flown through others that had no rows yet, and will be stopped. */
+static const double flung_motion = 4, wild_motion = 64;
 
 /* In inner radii: the least radius of curvature that the screening of pairs allows for. */
 static const double sharpest_curvature = 0.05;
@@ -263,6 +264,7 @@ PetscErrorCode ContactsRelineariseOpen(ReLCPSource source, Drive drive, bool *ch
 
   PetscFunctionBegin;
   *changed = false;
+  contacts->flung.count = 0;
   if (!contacts->rules.warm || contacts->rules.last_solve || !lcp->progress.rows) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(BodiesSetMotions(lcp->bodies, lcp->problem.motion));
   ForChunks(lcp->bodies->total, ChunkCount(lcp->bodies->total, GRAIN_ARITHMETIC), BoundRotationChunk, lcp->bodies);
@@ -279,6 +281,12 @@ PetscErrorCode ContactsRelineariseOpen(ReLCPSource source, Drive drive, bool *ch
   PetscCall(KeepUnexplained(lcp, open));
   PetscCall(WorkIsNegligible(contacts, source->rows, open, drive.squeeze, &negligible));
   const bool far = KeepBeyond(contacts, open, negligible ? flung_motion : 0) > 1 && !negligible;
+
+  if (negligible) {
+    ListForEach(p, open) ListPush(&contacts->flung, p);
+    PetscCall(ListCheck(&contacts->flung.untyped));
+    KeepBeyond(contacts, open, wild_motion);
+  }
   double     anywhere[2] = {open->count, far};
 
   PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 2, anywhere));
@@ -287,6 +295,23 @@ PetscErrorCode ContactsRelineariseOpen(ReLCPSource source, Drive drive, bool *ch
   /* The forces behind so wide a motion are far too large to start from. */
   if (*changed) PetscCall(ReplaceAll(contacts, source->rows, open, drive.squeeze, anywhere[1] == 0));
   ListFree(&open->untyped);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ContactsRelineariseFlung(ReLCPSource source)
+{
+  ReLCP     lcp = source->lcp;
+  Contacts *contacts = lcp->contacts;
+  bool      any = contacts->flung.count > 0;
+
+  PetscFunctionBegin;
+  PetscCall(AllreduceOr(ReLCPComm(lcp), &any));
+  if (!any) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscInfo(lcp, "Linearising %d flung pairs again\n", contacts->flung.count));
+  if (source->state == SOURCE_APPENDING)
+    PetscCall(ReplaceAll(contacts, source->rows, &contacts->flung, lcp->recursion->drive.squeeze, true));
+  else PetscCall(RecursionFailOnMotion(lcp));
+  contacts->flung.count = 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -53,6 +53,7 @@ static PetscErrorCode Start(ReLCPSource source, StartViolation *violation)
                                      .adaptive = lcp->attempt.adaptive,
                                      .relaxation = lcp->attempt.relaxation};
   contacts->law = contacts->rules.friction ? FrictionChooseLaw(lcp) : &frictionless_law;
+  contacts->flung.count = 0;
   PetscCall(ContactsFindFirst(contacts));
   PetscCall(ContactsPatchShare(contacts, &source->patch_share));
   *violation = (StartViolation){contacts->overlaps.worst.depth, contacts->overlaps.squares};
@@ -93,6 +94,7 @@ static PetscErrorCode Inspect(ReLCPSource source, const ReLCPTrial *trial, doubl
   PetscFunctionBegin;
   if (trial->solves > 0) PetscCall(FindMore(source, &needed));
   *violation = contacts->overlaps.worst.depth;
+  if (!needed) PetscCall(ContactsRelineariseFlung(source));
   if (!needed || source->state != SOURCE_APPENDING) PetscFunctionReturn(PETSC_SUCCESS);
   if (trial->solves > 0 && inertial && contacts->rules.warm && !contacts->growth_in_objective)
     ContactsCorrectLasting(contacts, source->rows);

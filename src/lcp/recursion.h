@@ -80,4 +80,7 @@ PetscErrorCode RecursionPrintReason(ReLCP lcp);
 /* The gap error that the next solve may leave, in tolerances. */
 double RecursionAccuracy(ReLCP lcp);
 
+/* Ends the attempt, because linearising its rows again has not settled. */
+PetscErrorCode RecursionFailOnMotion(ReLCP lcp);
+
 #endif

@@ -138,6 +138,11 @@ static PetscErrorCode Nudge(ReLCP lcp, bool *changed)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode RecursionFailOnMotion(ReLCP lcp)
+{
+  return ReLCPFail(lcp, RELCP_DIVERGED_MAX_IT, "the bodies move too far in one step for their rows to hold");
+}
+
 static PetscErrorCode Validate(ReLCP lcp, bool *changed)
 {
   PetscFunctionBegin;
@@ -147,8 +152,7 @@ static PetscErrorCode Validate(ReLCP lcp, bool *changed)
     if (source->ops->validate) PetscCall(source->ops->validate(source, lcp->recursion->drive, &own));
     *changed = *changed || own;
   }
-  if (*changed && ++lcp->recursion->relinearisations > MAX_RELINEARISATIONS)
-    PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_MAX_IT, "the bodies move too far in one step for their rows to hold"));
+  if (*changed && ++lcp->recursion->relinearisations > MAX_RELINEARISATIONS) PetscCall(RecursionFailOnMotion(lcp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
