@@ -287,7 +287,7 @@ PetscErrorCode ContactsRelineariseOpen(ReLCPSource source, Drive drive, bool *ch
     PetscCall(ListCheck(&contacts->flung.untyped));
     KeepBeyond(contacts, open, wild_motion);
   }
-  double     anywhere[2] = {open->count, far};
+  double anywhere[2] = {open->count, far};
 
   PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 2, anywhere));
   *changed = anywhere[0] > 0;

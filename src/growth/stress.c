@@ -32,42 +32,78 @@ PetscErrorCode GrowthSumLeversOfVec(ReLCP lcp, Vec x, double **sums)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+typedef struct {
+  const GrowthRow *levers;
+  const double    *values;
+  double          *sums;
+} Spread;
+
+static void SpreadChunk(Chunk chunk, void *context)
+{
+  const Spread *s = context;
+
+  for (int k = chunk.begin; k < chunk.end; k++) {
+    const GrowthRow *lever = &s->levers[k];
+
+    s->sums[lever->link.row] += lever->arm[0] * s->values[lever->link.a] + lever->arm[1] * s->values[lever->link.b];
+  }
+}
+
 PetscErrorCode GrowthSpreadLevers(ReLCP lcp, double values[], Vec y)
 {
-  double *sums;
+  const int count = lcp->contacts->growth_rows.count;
+  Spread    spread = {.levers = lcp->contacts->growth_rows.items, .values = values};
 
   PetscFunctionBegin;
   PetscCall(HaloBroadcast(lcp->bodies, HALO_SCALAR, values));
-  PetscCall(VecGetArray(y, &sums));
-  ListForEach(lever, &lcp->contacts->growth_rows)
-    sums[lever->link.row] += lever->arm[0] * values[lever->link.a] + lever->arm[1] * values[lever->link.b];
-  PetscCall(VecRestoreArray(y, &sums));
+  PetscCall(VecGetArray(y, &spread.sums));
+  ForChunks(count, ChunkCount(count, GRAIN_ARITHMETIC), SpreadChunk, &spread);
+  PetscCall(VecRestoreArray(y, &spread.sums));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+typedef struct {
+  ReLCP   lcp;
+  double *stress;
+  Totals  parts[MAX_CHUNKS];
+} TermSum;
+
+/* Replaces each rod's stress by the term's derivative, which is minus its stretch. */
+static void TermChunk(Chunk chunk, void *context)
+{
+  TermSum     *t = context;
+  const Body  *body = t->lcp->bodies->body;
+  const double sensitivity = t->lcp->growth->sensitivity;
+  double       sum = 0;
+
+  for (int i = chunk.begin; i < chunk.end; i++) {
+    /* Subtracting the value at zero stress avoids cancellation. */
+    const double change = body[i].free_stretch * expm1(-sensitivity * t->stress[i]);
+    const double stretch = body[i].free_stretch + change;
+
+    sum += change;
+    t->lcp->growth->stiffness.items[i] = sensitivity * stretch;
+    t->stress[i] = -stretch;
+  }
+  t->parts[chunk.index] = (Totals){.sum = {sum / sensitivity}};
 }
 
 static PetscErrorCode Objective(ReLCPSource source, Vec forces, double *value, Vec gradient)
 {
   const Bodies *bodies = source->lcp->bodies;
   Growth       *growth = source->lcp->growth;
-  const double  sensitivity = growth->sensitivity;
-  double       *stress;
+  const int     chunks = ChunkCount(bodies->owned, GRAIN_ARITHMETIC);
+  TermSum       term = {.lcp = source->lcp};
+  Totals        totals;
 
   PetscFunctionBegin;
-  *value = 0;
   ListSetCount(&growth->stiffness, bodies->total + 1);
   PetscCall(ListCheck(&growth->stiffness.untyped));
-  PetscCall(GrowthSumLeversOfVec(source->lcp, forces, &stress));
-  for (int i = 0; i < bodies->owned; i++) {
-    /* Subtracting the value at zero stress avoids cancellation. */
-    const double change = bodies->body[i].free_stretch * expm1(-sensitivity * stress[i]),
-                 stretch = bodies->body[i].free_stretch + change;
-
-    *value += change / sensitivity;
-    growth->stiffness.items[i] = sensitivity * stretch;
-    stress[i] = -stretch;
-  }
-  PetscCall(GrowthSpreadLevers(source->lcp, stress, gradient));
-  PetscCall(Reduce(bodies->comm, MPI_SUM, 1, value));
+  PetscCall(GrowthSumLeversOfVec(source->lcp, forces, &term.stress));
+  ForChunks(bodies->owned, chunks, TermChunk, &term);
+  PetscCall(GrowthSpreadLevers(source->lcp, term.stress, gradient));
+  PetscCall(TotalsReduce(bodies->comm, chunks, term.parts, &totals));
+  *value = totals.sum[0];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

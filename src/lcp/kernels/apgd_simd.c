@@ -89,7 +89,8 @@ INLINE void StepParallelRows(RowGroup *sum, RowGroup *difference, int column_len
 #pragma omp simd
   for (int l = 0; l < LANES; l++) {
     const float length = step.gain * sum->length[l], slope = sum->shift[l];
-    const float room[2] = {sum->lower[l], difference->lower[l]}, start[2] = {WithMomentum(sum, l), WithMomentum(difference, l)};
+    const float room[2] = {sum->lower[l], difference->lower[l]},
+                start[2] = {WithMomentum(sum, l), WithMomentum(difference, l)};
     const float free_u = start[0] - length * (sum->gradient[l] + gap_change[0][l]);
     const float free_v = start[1] - length * (difference->gradient[l] + gap_change[1][l]);
     const float outside = MaxFloat(0, -slope * free_u + MaxFloat(-free_v - room[0], free_v - room[1]));
@@ -118,8 +119,8 @@ INLINE Totals Pass(const ApgdSimdRows *shared, int column_length, int phase, Apg
   Totals             totals = {0};
 
   for (int p = 0; work != APGD_SCATTER && p < simd.parallel_groups; p += 2, next += 2 * size)
-    StepParallelRows((RowGroup *)next, (RowGroup *)(next + size), column_length, from, step,
-                     &simd.weights[LANES * p], along, largest);
+    StepParallelRows((RowGroup *)next, (RowGroup *)(next + size), column_length, from, step, &simd.weights[LANES * p],
+                     along, largest);
   next = simd.first_group;
   for (int p = 0; p <= simd.groups; p++, next += size) {
     if (p >= simd.parallel_groups && p < simd.groups) {
@@ -144,8 +145,7 @@ Totals ApgdSimdPass(const ApgdSimdRows *simd, int phase, ApgdSimdWork work, Apgd
     else OCTET(copy) = OCTET(simd->originals[k][phase]);
   memset(simd->motions[!phase], 0, sizeof(float) * (size_t)width * (size_t)(simd->own + simd->copies));
   if (width == NARROW) return Pass(simd, NARROW, phase, work, step);
-  return simd->column_length == MOTION ? Pass(simd, MOTION, phase, work, step)
-                                       : Pass(simd, WIDE, phase, work, step);
+  return simd->column_length == MOTION ? Pass(simd, MOTION, phase, work, step) : Pass(simd, WIDE, phase, work, step);
 }
 
 void ApgdSimdExport(const ApgdSimdRows *simd, int phase)

@@ -3,36 +3,58 @@
 #include "lcp/qp/qp.h"
 #include "lcp/qp/tuning.h"
 
+typedef struct {
+  const Rows   *rows;
+  const double *x, *gradient;
+  Feasible      feasible;
+  double        largest[MAX_CHUNKS];
+  int           row[MAX_CHUNKS];
+} ResidualSearch;
+
+static void WorstRowChunk(Chunk range, void *context)
+{
+  ResidualSearch *s = context;
+  const Feasible *f = &s->feasible;
+  const Chunk     chunk = FeasibleAlign(f, range);
+  const double   *x = s->x, *g = s->gradient;
+  double          largest = 0;
+  int             row = -1;
+
+  for (int r = chunk.begin, searched = 0; r < chunk.end; r += FeasibleBlockSize(f, r)) {
+    const int cones = r < searched || f->cones[r] < 0 ? 0 : FeasibleCoulombRun(f, r, chunk.end);
+
+    /* Only a run of cones that holds a new record is searched for its row. */
+    if (cones) searched = r + 3 * cones;
+    if (cones && CoulombConesResidual(f, r, cones, x, g) <= largest) {
+      r = searched - 3;
+      continue;
+    }
+    const bool at_bound = s->rows->kind[r] == RELCP_BLOCK_UNILATERAL && x[r] <= 0;
+    double     own = f->cones[r] >= 0       ? ConeResidual(f, r, x + r, g + r)
+                     : at_bound && g[r] > 0 ? 0
+                                            : fabs(g[r]) * f->weight[r];
+
+    if (!isfinite(own + x[r])) own = INFINITY;
+    if (own > largest) largest = own, row = r;
+  }
+  s->largest[range.index] = largest, s->row[range.index] = row;
+}
+
 PetscErrorCode QpLocalResidual(const Qp *qp, Vec solution, Vec gradient, double *residual, int *row)
 {
-  const Rows    *rows = &qp->jacobian.rows;
-  const double  *x, *g;
-  Feasible       f = {0};
+  const int      count = qp->jacobian.rows.count, chunks = ChunkCount(count, GRAIN_ARITHMETIC);
+  ResidualSearch s = {.rows = &qp->jacobian.rows, .feasible.count = count};
   Vec            vecs[] = {solution, gradient, qp->weight, qp->cones, qp->coulomb};
-  const double **arrays[] = {&x, &g, &f.weight, &f.cones, &f.coulomb};
+  const double **arrays[] = {&s.x, &s.gradient, &s.feasible.weight, &s.feasible.cones, &s.feasible.coulomb};
 
   PetscFunctionBegin;
   *residual = 0;
   *row = -1;
   for (int k = 0; k < 5; k++) PetscCall(VecGetArrayRead(vecs[k], arrays[k]));
-  for (int r = 0, searched = 0; r < rows->count; r += FeasibleBlockSize(&f, r)) {
-    const int cones = r < searched || f.cones[r] < 0 ? 0 : FeasibleCoulombRun(&f, r, rows->count);
-
-    /* Only a run of cones that holds a new record is searched for its row. */
-    if (cones) searched = r + 3 * cones;
-    if (cones && CoulombConesResidual(&f, r, cones, x, g) <= *residual) {
-      r = searched - 3;
-      continue;
-    }
-    const bool at_bound = rows->kind[r] == RELCP_BLOCK_UNILATERAL && x[r] <= 0;
-    double     own = f.cones[r] >= 0        ? ConeResidual(&f, r, x + r, g + r)
-                     : at_bound && g[r] > 0 ? 0
-                                            : fabs(g[r]) * f.weight[r];
-
-    if (!isfinite(own + x[r])) own = INFINITY;
-    if (own > *residual) *residual = own, *row = r;
-  }
+  ForChunks(count, chunks, WorstRowChunk, &s);
   for (int k = 0; k < 5; k++) PetscCall(VecRestoreArrayRead(vecs[k], arrays[k]));
+  for (int c = 0; c < chunks; c++)
+    if (s.largest[c] > *residual) *residual = s.largest[c], *row = s.row[c];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
