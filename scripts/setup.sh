@@ -2,7 +2,7 @@
 # Installs whatever is missing of the parts named: petsc (with HDF5 and zlib), python, linters, fuzzer, and clients (what else can call the library).
 # It uses Debian's packages where it can, and otherwise puts conda-forge's into build/.
 # "conda-petsc FOLDER" installs conda-forge's PETSc there in any case.
-# "peers FOLDER" installs the engines that the benchmarks compare with: MuJoCo and Chrono there, and LAMMPS.
+# "peers FOLDER" and "lammps FOLDER" install the engines that the benchmarks compare with: MuJoCo and Chrono, and LAMMPS.
 # "viewers FOLDER" installs OVITO and VTK there, and a virtual screen for OVITO.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -102,7 +102,10 @@ while [ $# -gt 0 ]; do
   peers)
     shift
     "$1/bin/python" -c 'import mujoco, pychrono' 2>/dev/null || from_conda "$1" pychrono mujoco-python numpy
-    command -v lmp >/dev/null || from_apt lammps || { echo "Install LAMMPS, so that lmp is on the PATH." >&2; exit 1; }
+    ;;
+  lammps)
+    shift
+    [ -x "$1/bin/lmp" ] || from_conda "$1" lammps
     ;;
   python)
     "$root/scripts/find-python.sh" >/dev/null || from_apt python3-numpy python3-scipy python3-h5py python3-matplotlib ||

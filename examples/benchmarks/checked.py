@@ -3,7 +3,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional, Sequence
 
 from runs import ROOT, WARM_UP, Measurement, run, scene, summarise
 
@@ -31,19 +31,22 @@ def deepest(name: str, table: dict[str, Any]) -> float:
     return float(overlap.Scene(table, box, options.get("-relcp_boundary", "none,none,none").split(",")).deepest())
 
 
-def read_start(name: str) -> dict[str, Any]:
+def read_start(name: str, options: Sequence[str] = ()) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "start.csv"
-        run([*scene(name), "-ts_max_steps", "0", "-relcp_final", str(path)])
+        run([*scene(name), *options, "-ts_max_steps", "0", "-relcp_final", str(path)])
         return dict(tables.read_bodies(path))
 
 
-def run_checked(name: str, options: str = "", ranks: int = 1, threads: int = 1) -> Checked:
+def run_checked(name: str, options: str = "", ranks: int = 1, threads: int = 1,
+                tolerance: Optional[float] = None) -> Checked:
+    tolerance = tolerance or float(options_of(name)["-relcp_tol"])
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "final.csv"
-        steps, _, _ = run([*scene(name), *options.split(), "-relcp_final", str(path)], ranks=ranks, threads=threads)
+        steps, _, _ = run([*scene(name), *options.split(), "-relcp_tol", str(tolerance), "-relcp_final", str(path)],
+                          ranks=ranks, threads=threads)
         final = tables.read_bodies(path)
     mean = summarise(steps, WARM_UP)
-    if max(mean.overlap, deepest(name, final)) > float(options_of(name)["-relcp_tol"]):
+    if max(mean.overlap, deepest(name, final)) > tolerance:
         raise SystemExit(f"{name} with '{options}' broke its bound")
     return Checked(mean, sum(step["seconds"] for step in steps), final)

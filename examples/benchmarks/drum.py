@@ -1,7 +1,6 @@
-"""The rotating drum under Coulomb's law, beside LAMMPS's springs. The variable LMP may name its program."""
-import os
+"""The rotating drum under Coulomb's law, beside LAMMPS's springs."""
+import re
 import resource
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -11,16 +10,14 @@ import h5py
 import numpy as np
 
 from checked import tables
-from runs import ROOT, environment, print_header, print_row, run, scene
+from runs import ROOT, environment, lammps, print_header, print_row, run, scene
 
 SCENES = ROOT / "examples" / "scenes"
-LMP = os.environ.get("LMP", "lmp")
+RADIUS, BOX = 0.06, [-0.061, 0.061, -0.061, 0.061, 0, 0.02]
 FRAMES, SETTLED = 50, 20  # in the run of 1 s; and the first that counts, once the slope has adjusted to the friction
 
 # Hooke springs with a restitution of 0.5 for the mean reduced mass, and 25 steps in a collision.
 STIFFNESS, REDUCED_MASS = 1000.0, 4.2e-5
-CONTACT_TIME = np.pi * np.sqrt(REDUCED_MASS / STIFFNESS * (1 + (np.log(0.5) / np.pi) ** 2))
-FRAME_STEPS = int(np.ceil(25 / CONTACT_TIME / FRAMES))
 
 LAMMPS_INPUT = """units si
 atom_style sphere
@@ -37,13 +34,17 @@ fix weight all gravity 9.81 vector 0 -1 0
 variable turn equal 2*step*dt
 region drum cylinder z 0 0 0.06 -1 1 side in units box rotate v_turn 0 0 0 0 0 1
 fix drum all wall/gran/region hooke/history {springs} region drum
-fix centre all print {interval} "$(xcm(all,x)) $(xcm(all,y))" file centres.txt screen no
+dump out all custom {interval} frame.* x y z
+dump_modify out sort id format float %.10g
 timestep {dt}
 run {steps}
 """
 
 
-def lammps_centres(friction: float, folder: Path) -> Any:
+def run_lammps(friction: float, folder: Path, stiffness: float = STIFFNESS, duration: float = 1) -> tuple[float, Any]:
+    """Returns the seconds of the steps, and the spheres' centres in each frame in the order of their ids."""
+    contact_time = np.pi * np.sqrt(REDUCED_MASS / stiffness * (1 + (np.log(0.5) / np.pi) ** 2))
+    interval = int(np.ceil(25 * duration / contact_time / FRAMES))
     start = tables.read(SCENES / "drum.csv")
     with open(folder / "drum.data", "w") as file:
         file.write(f"drum\n\n{len(start['id'])} atoms\n1 atom types\n-0.061 0.061 xlo xhi\n-0.061 0.061 ylo yhi\n"
@@ -53,11 +54,18 @@ def lammps_centres(friction: float, folder: Path) -> Any:
         file.write("\nVelocities\n\n")
         for number, *velocity in tables.columns(start, "id", "vx", "vy", "vz", "wx", "wy", "wz"):
             print(int(number), *velocity, file=file)
-    springs = f"{STIFFNESS} NULL {-2 * np.log(0.5) / CONTACT_TIME} NULL {friction} 0"
+    springs = f"{stiffness} NULL {-2 * np.log(0.5) / contact_time} NULL {friction} 0"
     (folder / "drum.in").write_text(LAMMPS_INPUT.format(
-        springs=springs, interval=FRAME_STEPS, dt=1 / (FRAMES * FRAME_STEPS), steps=FRAMES * FRAME_STEPS))
-    subprocess.run([LMP, *"-in drum.in -log none -screen none".split()], cwd=folder, env=environment(1), check=True)
-    return np.loadtxt(folder / "centres.txt")
+        springs=springs, interval=interval, dt=duration / (FRAMES * interval), steps=FRAMES * interval))
+    log = subprocess.check_output([lammps(), *"-in drum.in -log none -nocite".split()], cwd=folder, env=environment(1),
+                                  text=True)
+    frames = [np.loadtxt(folder / f"frame.{k * interval}", skiprows=9) for k in range(FRAMES + 1)]
+    return float(re.findall(r"Loop time of (\S+)", log)[0]), np.array(frames)
+
+
+def lammps_centres(frames: Any) -> Any:
+    start = tables.read(SCENES / "drum.csv")
+    return np.average(frames, axis=1, weights=start["radius"][np.argsort(start["id"])] ** 3)
 
 
 def own_centres(path: Path) -> Any:
@@ -79,17 +87,14 @@ def child_seconds() -> float:
 
 
 def compare() -> None:
-    if not shutil.which(LMP):
-        raise SystemExit("This needs LAMMPS as lmp on the PATH, or in the variable LMP; Debian's package is lammps.")
     print_header("1,000 spheres in a drum, for 1,000 steps on one core", "Friction", "Tolerance", "Steps halved",
                  "Median error of the friction law", "Angle of repose", "LAMMPS's", "Seconds", "LAMMPS's",
                  "Speed over LAMMPS's", "Cost over that at the scene's tolerance")
     default = 2e-5 * tables.read(SCENES / "drum.csv")["radius"].min()
     for friction in 0.5, 0.9:
         with tempfile.TemporaryDirectory() as name:
-            start, frames = child_seconds(), Path(name) / "drum.vtkhdf"
-            their_angle = angle(lammps_centres(friction, Path(name)))
-            theirs, ours = child_seconds() - start, []
+            theirs, their_frames = run_lammps(friction, Path(name))
+            their_angle, frames, ours = angle(lammps_centres(their_frames)), Path(name) / "drum.vtkhdf", []
             for tolerance in 3.2e-6, default:
                 start, options = child_seconds(), f"-relcp_friction {friction} -relcp_tol {tolerance}"
                 steps = run([*scene("drum"), "-relcp_walls", str(SCENES / "drum_walls.csv"), *options.split(),

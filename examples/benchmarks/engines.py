@@ -11,27 +11,29 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from checked import deepest, options_of, read_start, run_checked
-from runs import ROOT, environment, print_header, print_row
+from runs import ROOT, environment, lammps, print_header, print_row
 
 PEERS = Path(os.environ.get("RELCP_PEERS", ROOT / "build" / "peers"))
+STIFFNESS = 2.1e10  # of LAMMPS's Hertz springs, at which the pile overlaps by about 1e-4 diameters
 
 
-def write_scene(name: str, start: dict[str, Any], path: Path) -> None:
+def write_scene(name: str, start: dict[str, Any], path: Path, stiffness: float) -> None:
     options = options_of(name)
     dt = float(options["-ts_dt"])
     np.savez(path, x=start["centre"], q=np.column_stack([start[k] for k in ("qw", "qx", "qy", "qz")]),
              radii=np.column_stack([np.maximum(start[k], start["radius"]) for k in "abc"]),
              width=float(options["-relcp_box"].split(",")[1]), gravity=-float(options["-relcp_gravity"].split(",")[2]),
              density=float(options["-relcp_density"]), friction=float(options.get("-relcp_friction", 0)), dt=dt,
-             steps=round(float(options["-ts_max_time"]) / dt))
+             steps=round(float(options["-ts_max_time"]) / dt), stiffness=stiffness)
 
 
-def run_peer(engine: str, name: str, start: dict[str, Any]) -> tuple[float, float, float, str]:
+def run_peer(engine: str, name: str, start: dict[str, Any],
+             stiffness: float = STIFFNESS) -> tuple[float, float, float, str]:
     """Returns the seconds, the largest overlap of the sampled frames, the last mean height and the version."""
     python = sys.executable if engine == "LAMMPS" else str(PEERS / "bin" / "python")
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder) / "scene.npz", Path(folder) / "result.npz"]
-        write_scene(name, start, files[0])
+        write_scene(name, start, files[0], stiffness)
         subprocess.run([python, str(Path(__file__).parent / "peers" / f"run_{engine.lower()}.py"), *map(str, files)],
                        env=environment(1), check=True)
         result = dict(np.load(files[1]))
@@ -42,6 +44,7 @@ def run_peer(engine: str, name: str, start: dict[str, Any]) -> tuple[float, floa
 
 def compare() -> None:
     subprocess.run([str(ROOT / "scripts" / "setup.sh"), "peers", str(PEERS)], check=True)
+    lammps()
     print_header("Whole runs on one core; medians of runs that take turns", "Scene", "Engine", "Runs", "Seconds",
                  "Largest overlap", "Mean height at the end", "ReLCP is faster by")
     for name, engines, repeats in [("ellipsoid_pile", ["MuJoCo", "Chrono"], 5), ("sphere_pile", ["LAMMPS"], 1)]:

@@ -5,7 +5,8 @@ from statistics import median
 
 from runs import BUILD, WARM_UP, print_header, print_row, run, scene, summarise
 
-STEPS = {"colony_stress": 8, "colony_4096": 12, "ellipsoids_10000": 12, "ellipsoid_pile": 300, "sphere_pile": 100}
+STEPS = {"colony_stress": 8, "colony_16384": 12, "colony_4096": 12, "ellipsoids_10000": 12, "ellipsoid_pile": 300,
+         "sphere_pile": 100}
 ROUNDS = 3
 
 

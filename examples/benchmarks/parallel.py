@@ -10,25 +10,24 @@ from statistics import mean, median
 from checked import run_checked
 from runs import BUILD, environment, launcher, measure, print_header, print_row, scene
 
-SCENE, REPEATS = "ellipsoids_10000", 5
+SCENES, REPEATS = ("ellipsoids_10000", "colony_stress"), 5
 BLOCK, SPACING = 16, 2.25  # each rank's cube has so many bodies along its side
 
 
-def two_copies() -> float:
+def two_copies(name: str) -> float:
     """Two runs that have nothing to do with each other show how much the machine itself gains from its second core."""
     with ThreadPoolExecutor(2) as pool:
-        return mean(result.seconds for result in pool.map(measure, [scene(SCENE)] * 2)) / 2
+        return mean(result.seconds for result in pool.map(measure, [scene(name)] * 2)) / 2
 
 
 def cores() -> None:
-    ways = {"1 core": lambda: run_checked(SCENE).mean.seconds,
-            "2 ranks": lambda: run_checked(SCENE, ranks=2).mean.seconds,
-            "2 threads": lambda: run_checked(SCENE, threads=2).mean.seconds,
-            "2 separate runs at once": two_copies}
-    rounds = [[way() for way in ways.values()] for _ in range(REPEATS)]
-    print_header(f"{SCENE}, per step; medians of {REPEATS} runs that take turns", "Cores", "Seconds", "Speed-up")
-    for k, name in enumerate(ways):
-        print_row(name, f"{median(r[k] for r in rounds):.3g}", f"{median(r[0] / r[k] for r in rounds):.2f}")
+    print_header(f"Seconds per step, and the speed-up; medians of {REPEATS} runs that take turns", "Scene", "1 core",
+                 "2 ranks", "2 threads", "2 separate runs at once")
+    for name in SCENES:
+        rounds = [[*(run_checked(name, ranks=ranks, threads=threads).mean.seconds
+                     for ranks, threads in ((1, 1), (2, 1), (1, 2))), two_copies(name)] for _ in range(REPEATS)]
+        print_row(f"`{name}`", *(f"{median(r[k] for r in rounds):.3g} ({median(r[0] / r[k] for r in rounds):.2f})"
+                                 for k in range(4)))
 
 
 def write_crowd(path: Path, ranks: int) -> list[int]:

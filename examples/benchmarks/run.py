@@ -1,6 +1,7 @@
 """Side-by-side benchmarks. Name the ones to run; the default is solvers."""
 import sys
 
+import colonies
 import common_motion
 import drum
 import endurance
@@ -14,10 +15,10 @@ import published
 import shapes
 import speed
 import suspensions
+import tradeoff
 import viewers
-import whole_colony
 
-BENCHMARKS = {**speed.STUDIES, **engines.STUDIES, **parallel.STUDIES, **whole_colony.STUDIES,
+BENCHMARKS = {**speed.STUDIES, **engines.STUDIES, **parallel.STUDIES, **colonies.STUDIES, **tradeoff.STUDIES,
               "two_ellipsoids": published.two_ellipsoids, "compaction": published.compaction,
               "colony": published.colony, "large_colony": published.large_colony, "chainmail": published.chainmail,
               **endurance.STUDIES, **other_build.STUDIES, "viewers": viewers.compare,

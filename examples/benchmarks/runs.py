@@ -43,6 +43,14 @@ def environment(threads: int) -> dict[str, str]:
     return {**ANY_RANKS, **os.environ, "OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1"}
 
 
+def lammps() -> str:
+    """The program that LMP names, or else conda-forge's, which the first call installs."""
+    if "LMP" not in os.environ:
+        subprocess.run([str(ROOT / "scripts" / "setup.sh"), "lammps", str(BUILD / "lammps")], check=True)
+        os.environ["LMP"] = str(BUILD / "lammps" / "bin" / "lmp")
+    return os.environ["LMP"]
+
+
 def peak_memory(command: list[str], settings: dict[str, str], log: Union[IO[str], int]) -> int:
     """Runs the command, and returns the peak of its largest process in bytes. peak.py says why it stands between."""
     with tempfile.NamedTemporaryFile("r") as report:

@@ -1,5 +1,9 @@
-"""Equal spheres in LAMMPS, on Hertz springs with friction, for the same simulated time."""
+"""Equal spheres in LAMMPS, on Hertz springs with friction, for the same simulated time.
+
+A force is the scene's stiffness times sqrt(reduced radius) overlap^1.5. The variable LMP names the program.
+"""
 import math
+import os
 import re
 import subprocess
 import tempfile
@@ -10,7 +14,6 @@ import numpy as np
 
 import driver
 
-STIFFNESS = 2.1e10  # a force is this times sqrt(reduced radius) overlap^1.5; the pile then overlaps by 1e-4 diameters
 DAMPING_RATIO, STEPS_PER_CONTACT = 0.3, 20  # of a contact that bears the weight of one column
 
 
@@ -19,10 +22,10 @@ def write_input(scene: SimpleNamespace, folder: Path) -> int:
     r, w, count, top = scene.radii[0, 0], scene.width, len(scene.x), 2 * scene.x[:, 2].max()
     mass = scene.density * 4 / 3 * math.pi * r ** 3
     load = count * mass * scene.gravity * (2 * r / w) ** 2
-    patch = math.sqrt(r / 2 * (load / (STIFFNESS * math.sqrt(r / 2))) ** (2 / 3))
-    frequency, duration = math.sqrt(1.5 * STIFFNESS * patch / (mass / 2)), scene.dt * scene.steps
+    patch = math.sqrt(r / 2 * (load / (scene.stiffness * math.sqrt(r / 2))) ** (2 / 3))
+    frequency, duration = math.sqrt(1.5 * scene.stiffness * patch / (mass / 2)), scene.dt * scene.steps
     steps: int = driver.FRAMES * math.ceil(duration * frequency / math.pi * STEPS_PER_CONTACT / driver.FRAMES)
-    contact = f"{STIFFNESS} NULL {2 * DAMPING_RATIO * frequency / patch} NULL {scene.friction} 1"
+    contact = f"{scene.stiffness} NULL {2 * DAMPING_RATIO * frequency / patch} NULL {scene.friction} 1"
     atoms = "".join(f"{i + 1} 1 {2 * r} {scene.density} {x} {y} {z}\n" for i, (x, y, z) in enumerate(scene.x))
     (folder / "data").write_text(f"pile\n\n{count} atoms\n1 atom types\n0 {w} xlo xhi\n0 {w} ylo yhi\n"
                                  f"0 {top} zlo zhi\n\nAtoms # sphere\n\n{atoms}")
@@ -54,8 +57,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         steps = write_input(scene, folder)
-        log = subprocess.run(["lmp", "-in", "in", "-log", "none", "-nocite"], cwd=folder, check=True, text=True,
-                             stdout=subprocess.PIPE).stdout
+        log = subprocess.run([os.environ["LMP"], "-in", "in", "-log", "none", "-nocite"], cwd=folder, check=True,
+                             text=True, stdout=subprocess.PIPE).stdout
         frames = [(np.loadtxt(folder / f"frame.{k * steps // driver.FRAMES}", skiprows=9), scene.q)
                   for k in range(1, driver.FRAMES + 1)]
     driver.write_result(float(re.findall(r"Loop time of (\S+)", log)[0]), frames,
