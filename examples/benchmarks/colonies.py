@@ -14,7 +14,7 @@ FOLDER = BUILD / "colonies"
 DT, TOLERANCE = 1e-3, 1e-3  # as published
 SIZES, ROUNDS = (4096, 8192, 16384, 32768, 65536), 3
 COARSENING = 4  # the states are grown with so many times the step and the tolerance
-SETTLING, TIMED = 10, 20  # steps; the first ones bring such a state to the published step and tolerance
+SETTLING, TIMED = 6, 12  # steps; the first ones bring such a state to the published step and tolerance
 
 
 def midway_state(cells: int) -> Path:
