@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints, as make assignments, how to build against PETSc, HDF5 and zlib. Prints nothing and fails without a PETSc.
+# Prints, as make assignments, how to build against PETSc, HDF5, zlib and Qhull. Prints nothing and fails without a PETSc.
 # The order is PETSC_DIR/PETSC_ARCH, then pkg-config, then the copy that setup.sh put in build/conda.
 set -u
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -44,6 +44,13 @@ if [ ! -f "$prefix/include/zlib.h" ] && pkg-config --exists zlib; then
   zlib_libs=$(pkg-config --libs zlib)
 fi
 
+qhull_cflags=
+qhull_libs=-lqhull_r
+if [ ! -d "$prefix/include/libqhull_r" ] && pkg-config --exists qhull_r; then
+  qhull_cflags=$(pkg-config --cflags qhull_r)
+  qhull_libs=$(pkg-config --libs qhull_r)
+fi
+
 # The MPI wrappers of a conda environment look for their compiler on PATH.
 [ ! -x "$prefix/bin/mpicc" ] || echo "export PATH := $prefix/bin:\$(PATH)"
 if [ -x "$prefix/bin/mpicc" ] && [ "$compiler" = mpicc ]; then compiler=$prefix/bin/mpicc; fi
@@ -55,5 +62,5 @@ if [ -z "$launcher" ] && [ -x "$prefix/bin/mpiexec" ]; then launcher=$prefix/bin
 echo "PETSC_VERSION := $(pkg-config --modversion petsc)"
 echo "PETSC_CC := ${compiler:-mpicc}"
 echo "PETSC_MPIEXEC := ${launcher:-mpiexec}"
-echo "PETSC_CFLAGS := $(pkg-config --cflags-only-I petsc) $hdf5_cflags $zlib_cflags"
-echo "PETSC_LIBS := $(pkg-config --libs petsc) -Wl,-rpath,$libdir $hdf5_libs $zlib_libs"
+echo "PETSC_CFLAGS := $(pkg-config --cflags-only-I petsc) $hdf5_cflags $zlib_cflags $qhull_cflags"
+echo "PETSC_LIBS := $(pkg-config --libs petsc) -Wl,-rpath,$libdir $hdf5_libs $zlib_libs $qhull_libs"

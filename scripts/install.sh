@@ -63,7 +63,7 @@ Version: $3
 Requires: petsc
 Cflags: -I\${includedir}$cflags
 Libs: -L\${libdir} -Wl,-rpath,\${libdir} -lrelcp$libs -lm
-Libs.private: -lz
+Libs.private: -lz -lqhull_r
 END
 echo "Installed ReLCP $3 in $target"
 case $CC in

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs whatever is missing of the parts named: petsc (with HDF5 and zlib), python, linters, fuzzer, and clients (what else can call the library).
+# Installs whatever is missing of the parts named: petsc (with HDF5, zlib and Qhull), python, linters, fuzzer, and clients (what else can call the library).
 # It uses Debian's packages where it can, and otherwise puts conda-forge's into build/.
 # "conda-petsc FOLDER" installs conda-forge's PETSc there in any case.
 # "peers FOLDER" and "lammps FOLDER" install the engines that the benchmarks compare with: MuJoCo and Chrono, and LAMMPS.
@@ -47,8 +47,8 @@ from_conda() {
 
 conda_petsc() {
   [ -f "$1/lib/pkgconfig/petsc.pc" ] ||
-    from_conda "$1" 'petsc=*=real*' mpich 'hdf5=*=mpi_mpich*' zlib pkg-config c-compiler || return
-  [ -f "$1/include/zlib.h" ] || run_conda install "$1" zlib
+    from_conda "$1" 'petsc=*=real*' mpich 'hdf5=*=mpi_mpich*' zlib qhull pkg-config c-compiler || return
+  [ -f "$1/include/zlib.h" ] && [ -d "$1/include/libqhull_r" ] || run_conda install "$1" zlib qhull
 }
 
 have_petsc() {
@@ -65,7 +65,7 @@ set_up_petsc() {
   fi
   if ! have_petsc; then
     echo "No PETSc was found through PETSC_DIR or pkg-config. Installing one; the log is $log."
-    from_apt petsc-dev libhdf5-openmpi-dev zlib1g-dev openmpi-bin pkg-config gcc libc6-dev ||
+    from_apt petsc-dev libhdf5-openmpi-dev zlib1g-dev libqhull-dev openmpi-bin pkg-config gcc libc6-dev ||
       conda_petsc "$root/build/conda"
     have_petsc
   elif "$root/scripts/find-petsc.sh" | grep -q /usr/lib/petscdir && ! pkg-config --exists hdf5-openmpi; then
@@ -73,27 +73,29 @@ set_up_petsc() {
   fi
 }
 
-# The compiler is asked, since a cluster's modules may provide zlib in ways that pkg-config does not see.
-have_zlib() {
-  { "$root/scripts/find-petsc.sh"; printf 'all:\n\t@echo "#include <zlib.h>" | $(PETSC_CC) $(PETSC_CFLAGS) $(CFLAGS) -E -\n'; } |
+# The compiler is asked, since a cluster's modules may provide a library in ways that pkg-config does not see.
+have_header() {
+  { "$root/scripts/find-petsc.sh"; printf 'all:\n\t@echo "#include <%s>" | $(PETSC_CC) $(PETSC_CFLAGS) $(CFLAGS) -E -\n' "$1"; } |
     make -f - >/dev/null 2>&1
 }
 
-set_up_zlib() {
-  have_zlib && return
+# set_up_library NAME HEADER DEBIAN_PACKAGE
+set_up_library() {
+  have_header "$2" && return
   if "$root/scripts/find-petsc.sh" | grep -qF "$root/build/conda"; then
     conda_petsc "$root/build/conda"
   else
-    from_apt zlib1g-dev || true
+    from_apt "$3" || true
   fi
-  have_zlib || echo "PETSc's compiler finds no zlib.h. Install zlib beside PETSc, or name its folders in CFLAGS and LDFLAGS." >&2
+  have_header "$2" || echo "PETSc's compiler finds no $2. Install $1 beside PETSc, or name its folders in CFLAGS and LDFLAGS." >&2
 }
 
 while [ $# -gt 0 ]; do
   case $1 in
   petsc)
     set_up_petsc
-    set_up_zlib
+    set_up_library zlib zlib.h zlib1g-dev
+    set_up_library Qhull libqhull_r/qhull_ra.h libqhull-dev
     ;;
   conda-petsc)
     shift

@@ -37,8 +37,9 @@ typedef struct {
   PetscReal  force[3]; /* constant, at the centre */
   PetscReal  mass;     /* 0 means density times volume */
   PetscInt   material; /* chooses its friction */
-  PetscReal
-      shape_parameters[2]; /* of a superellipsoid, whose second is by default its first; or of a registered shape */
+  /* A superellipsoid's second is by default its first. A box or a cylinder has its rounding, and a registered shape its
+   * own. */
+  PetscReal shape_parameters[2];
 } ReLCPBody;
 
 /* One contact point of the last step. A pair of bodies may have several. */
@@ -69,6 +70,10 @@ PETSC_EXTERN PetscErrorCode ReLCPShapeRegister(const char name[], ReLCPSupportFn
                                                ReLCPShape *shape);
 PETSC_EXTERN PetscErrorCode ReLCPShapeSetContextDestroy(ReLCPShape shape, ReLCPContextDestroyFn *destroy);
 PETSC_EXTERN PetscErrorCode ReLCPShapeGetContextDestroy(ReLCPShape shape, ReLCPContextDestroyFn **destroy);
+PETSC_EXTERN PetscErrorCode ReLCPLoadShapes(ReLCP lcp, const char path[]);
+PETSC_EXTERN PetscErrorCode ReLCPShapeFind(const char name[], ReLCPShape *shape, PetscReal size[3]);
+PETSC_EXTERN PetscErrorCode ReLCPShapeGetMassProperties(const ReLCPBody *body, PetscReal *volume, PetscReal centroid[3],
+                                                        PetscReal inertia[9]);
 
 PETSC_EXTERN PetscErrorCode ReLCPSwarmRegisterFields(DM swarm);
 PETSC_EXTERN PetscErrorCode ReLCPSetSwarm(ReLCP lcp, DM swarm);

@@ -10,6 +10,8 @@ PETSC_EXTERN PetscErrorCode ReLCPSetStatisticsFile(ReLCP lcp, const char path[])
 PETSC_EXTERN PetscErrorCode ReLCPGetStatisticsFile(ReLCP lcp, const char *path[]);
 PETSC_EXTERN PetscErrorCode ReLCPSetWallForcesFile(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPGetWallForcesFile(ReLCP lcp, const char *path[]);
+PETSC_EXTERN PetscErrorCode ReLCPSetTriangleForcesFile(ReLCP lcp, const char path[]);
+PETSC_EXTERN PetscErrorCode ReLCPGetTriangleForcesFile(ReLCP lcp, const char *path[]);
 PETSC_EXTERN PetscErrorCode ReLCPSetTrajectoryFile(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPGetTrajectoryFile(ReLCP lcp, const char *path[]);
 PETSC_EXTERN PetscErrorCode ReLCPSetTrajectoryInterval(ReLCP lcp, PetscInt interval);

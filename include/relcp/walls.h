@@ -44,6 +44,12 @@ PETSC_EXTERN PetscErrorCode ReLCPGetBoxMaterial(ReLCP lcp, PetscInt *material);
 PETSC_EXTERN PetscErrorCode ReLCPSetWallMotion(ReLCP lcp, PetscInt index, const ReLCPMotion *motion);
 PETSC_EXTERN PetscErrorCode ReLCPGetWallMotion(ReLCP lcp, PetscInt index, ReLCPMotion *motion);
 
+PETSC_EXTERN PetscErrorCode ReLCPAddMeshWall(ReLCP lcp, const ReLCPWall *wall, PetscInt count,
+                                             const PetscReal corners[], PetscInt *index);
+PETSC_EXTERN PetscErrorCode ReLCPGetWallMesh(ReLCP lcp, PetscInt index, PetscInt *count, const PetscReal *corners[],
+                                             PetscReal orientation[4]);
+PETSC_EXTERN PetscErrorCode ReLCPGetTriangleForces(ReLCP lcp, PetscInt index, PetscReal forces[]);
+
 PETSC_EXTERN PetscErrorCode ReLCPSetBodyMotion(ReLCP lcp, PetscInt64 first_id, PetscInt64 last_id,
                                                const ReLCPMotion *motion);
 PETSC_EXTERN PetscErrorCode ReLCPGetBodyMotion(ReLCP lcp, PetscInt64 id, ReLCPMotion *motion);

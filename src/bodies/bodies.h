@@ -3,6 +3,7 @@
 #define RELCP_BODIES_BODIES_H
 
 #include "bodies/box.h"
+#include "bodies/mixture.h"
 #include "bodies/swarm.h"
 #include <petscsf.h>
 
@@ -118,6 +119,8 @@ typedef struct Bodies {
   MotionBound   *motion_bound;
   double (*motion)[MOTION];
 
+  Mixture mixtures[SUPPLIES];
+
   double density;      /* of those that have no mass */
   double min_diameter; /* as of the last validation */
   bool   growing;      /* their lengths change from step to step */
@@ -140,6 +143,9 @@ static inline void BodiesNoteSceneChange(Bodies *bodies)
 {
   bodies->edited = bodies->needs_validation = bodies->may_overlap = true;
 }
+
+/* Gives it its number, which is optional, and its name for messages. */
+PetscErrorCode BodiesAddWall(Bodies *bodies, Wall *wall, PetscInt *index);
 
 static inline void BodyUnwrap(const Bodies *bodies, const Body *body, double x[3])
 {

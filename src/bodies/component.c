@@ -94,7 +94,7 @@ static PetscErrorCode Save(ReLCP lcp, Archive *archive)
 {
   PetscFunctionBegin;
   PetscCall(BodiesForgetReplaced(lcp));
-  PetscCall(ArchiveWriteShapeNames(archive));
+  PetscCall(ArchiveWriteShapes(archive));
   PetscCall(ArchiveWriteSwarm(archive, lcp->bodies->swarm, &lcp->bodies->user));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -103,19 +103,19 @@ static PetscErrorCode Load(ReLCP lcp, Archive *archive, bool *same_scene)
 {
   const Bodies *bodies = lcp->bodies;
   char          why[WHY_SIZE], message[MESSAGE_SIZE] = "";
-  ShapeNames    names;
+  StoredShapes  shapes;
   Fields        fields;
   bool          renumbered = false;
 
   PetscFunctionBegin;
   ListFree(&lcp->bodies->reused_ids.untyped);
   PetscCall(ArchiveReadSwarm(archive, bodies->swarm, &lcp->bodies->user));
-  PetscCall(ArchiveReadShapeNames(archive, &names));
+  PetscCall(ArchiveReadShapes(archive, &shapes));
   PetscCall(FieldsGet(bodies->swarm, &fields));
   for (int i = 0; i < fields.count && !message[0]; i++) {
     ReLCPShape shape = (ReLCPShape)fields.shape[i];
 
-    if (!ShapeRenumber(names.list, &shape, why))
+    if (!ShapeRenumber(&shapes, &shape, why))
       snprintf(message, sizeof(message), "-relcp_restart: %.600s: body %lld: %s", archive->path,
                (long long)fields.id[i], why);
     renumbered = renumbered || (PetscInt)shape != fields.shape[i];

@@ -1,5 +1,6 @@
 /* The layouts of generated bodies: at random, on a lattice, or as chainmail. */
 #include "bodies/generate.h"
+#include "geometry/walls/mesh.h"
 #include "sys/random.h"
 
 /* Lets a lattice of bodies that just touch fit its box despite rounding. */
@@ -9,35 +10,36 @@ static const double fit_tolerance = 1e-12;
    passes through two of the row before it and two of the row after. Thicker tubes would overlap. */
 static const double mail_pitch = 1.6, mail_row_pitch = 1.3, mail_lean = RELCP_PI / 6, mail_thickest_tube = 0.15;
 
-/* In the plane, a flat shape such as a torus lies in it, and the others have their z axis along x. */
-static Solid ModelSolid(const Plan *plan)
+enum { PLACEMENT_TRIES = 100000 }; /* for one body in a container */
+
+/* On a lattice, even draws would make a pattern. */
+ReLCPBody PlanBody(const Plan *plan, PetscInt64 index)
 {
-  const ReLCPBody *model = &plan->generator.model;
-  Solid            solid = SolidMake(model->shape, model->size, model->shape_parameters);
+  return MixtureDraw(plan->mixture, &plan->generator.model, plan->seed, index,
+                     plan->generator.layout == RELCP_LAYOUT_RANDOM);
+}
+
+/* In the plane, a flat shape such as a torus lies in it, and the others have their z axis along x. */
+Solid PlanSolid(const Plan *plan, const ReLCPBody *model)
+{
+  Solid solid = SolidMake(model->shape, model->size, model->shape_parameters);
 
   if (plan->planar && !ShapeOpsOf(model->shape)->flat) QuatAlong((double[3]){1, 0, 0}, solid.q);
   SolidPrepare(&solid);
   return solid;
 }
 
-/* The volume, or the area in the plane. */
-static double BodyVolume(const Plan *plan)
+static void MeasureLargest(Plan *plan)
 {
-  const Solid solid = ModelSolid(plan);
+  for (int kind = 0; kind < PetscMax(plan->mixture->kinds.count, 1); kind++) {
+    const ReLCPBody body = MixtureBody(plan->mixture, &plan->generator.model, kind, 1);
+    const Solid     solid = PlanSolid(plan, &body);
 
-  return plan->planar ? SolidProjectedArea(&solid) : SolidVolume(&solid);
-}
-
-static double BoxLength(const Plan *plan, int axis)
-{
-  return plan->bounds[2 * axis + 1] - plan->bounds[2 * axis];
-}
-
-static double BodyWidth(const Plan *plan, int axis)
-{
-  const Solid solid = ModelSolid(plan);
-
-  return SolidExtent(&solid, axis, -1) + SolidExtent(&solid, axis, 1);
+    for (int k = 0; k < 3; k++)
+      plan->widths[k] = Max(plan->widths[k], SolidExtent(&solid, k, -1) + SolidExtent(&solid, k, 1));
+    plan->outer = Max(plan->outer, SolidOuterRadius(&solid));
+    plan->largest_volume = Max(plan->largest_volume, plan->planar ? SolidProjectedArea(&solid) : SolidVolume(&solid));
+  }
 }
 
 /* Adds planes of sites wherever the cells have most room to spare, until there are enough. Returns whether they fit. */
@@ -50,69 +52,41 @@ static bool ChooseSites(Plan *plan)
     int roomiest = 0;
 
     for (int k = 1; k < (plan->planar ? 2 : 3); k++)
-      if (BoxLength(plan, k) / ((sites[k] + 1) * BodyWidth(plan, k)) >
-          BoxLength(plan, roomiest) / ((sites[roomiest] + 1) * BodyWidth(plan, roomiest)))
+      if (PlanLength(plan, k) / ((sites[k] + 1) * plan->widths[k]) >
+          PlanLength(plan, roomiest) / ((sites[roomiest] + 1) * plan->widths[roomiest]))
         roomiest = k;
     sites[roomiest]++;
   }
   for (int k = 0; k < (plan->planar ? 2 : 3); k++)
-    if (BoxLength(plan, k) * (1 + fit_tolerance) < sites[k] * BodyWidth(plan, k)) return false;
+    if (PlanLength(plan, k) * (1 + fit_tolerance) < sites[k] * plan->widths[k]) return false;
   return true;
 }
 
-static PetscErrorCode ChooseRegion(const Bodies *bodies, Plan *plan)
-{
-  GeneratorSettings *generator = &plan->generator;
-  const int          axes = plan->planar ? 2 : 3;
-  const bool         boxed = BoxIsSet(&bodies->box);
-  double             region = 1;
-
-  PetscFunctionBegin;
-  PetscCheck(generator->count >= 0 && generator->fraction >= 0 && generator->fraction < 1, bodies->comm,
-             PETSC_ERR_USER_INPUT, "-relcp_generate: cannot make %" PetscInt_FMT " bodies at a volume fraction of %.7g",
-             generator->count, generator->fraction);
-  PetscCheck(
-      boxed + (generator->count > 0) + (generator->fraction > 0) == 2, bodies->comm, PETSC_ERR_USER_INPUT,
-      "-relcp_generate needs exactly two of -relcp_generate_count, -relcp_generate_volume_fraction and -relcp_box");
-  memcpy(plan->bounds, bodies->box.bounds, sizeof(plan->bounds));
-  plan->new_box = !boxed;
-  for (int k = 0; k < 6 && !boxed; k++)
-    plan->bounds[k] = (k % 2 ? 0.5 : -0.5) *
-                      (k / 2 < axes ? pow(generator->count * BodyVolume(plan) / generator->fraction, 1.0 / axes)
-                                    : BodyWidth(plan, 2));
-  for (int k = 0; k < axes; k++) {
-    PetscCheck(BoxLength(plan, k) > 0, bodies->comm, PETSC_ERR_USER_INPUT,
-               "-relcp_generate: -relcp_box has no extent along %c", "xyz"[k]);
-    region *= BoxLength(plan, k);
-  }
-  const double count = generator->count ? generator->count : rint(generator->fraction * region / BodyVolume(plan));
-
-  PetscCheck(count < INT_MAX, bodies->comm, PETSC_ERR_USER_INPUT, "-relcp_generate: %.7g bodies are too many", count);
-  generator->count = (PetscInt)count;
-  generator->fraction = count * BodyVolume(plan) / region;
-  PetscCheck(generator->fraction < 1, bodies->comm, PETSC_ERR_USER_INPUT,
-             "-relcp_generate: the bodies would fill %.7g times -relcp_box", generator->fraction);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode PlanMake(const Bodies *bodies, const GeneratorSettings *generator, Plan *plan)
+PetscErrorCode PlanMake(Bodies *bodies, const GeneratorSettings *generator, Plan *plan)
 {
   const MPI_Comm   comm = bodies->comm;
   const ReLCPBody *model = &generator->model;
   char             why[WHY_SIZE];
 
   PetscFunctionBegin;
-  *plan = (Plan){.generator = *generator, .planar = bodies->planar};
+  *plan = (Plan){.generator = *generator,
+                 .mixture = &bodies->mixtures[RELCP_SUPPLY_GENERATOR],
+                 .seed = bodies->seed,
+                 .planar = bodies->planar};
   PetscCheck(ShapeCheck(model->shape, model->size, model->shape_parameters, why), comm, PETSC_ERR_USER_INPUT,
              "-relcp_generate_%s: %s", strncmp(why, "shape", 5) ? "size" : "parameters", why);
+  PetscCall(MixtureWeigh(&bodies->mixtures[RELCP_SUPPLY_GENERATOR], bodies->density));
+  MeasureLargest(plan);
   if (generator->layout != LAYOUT_CHAINMAIL) {
-    PetscCall(ChooseRegion(bodies, plan));
+    PetscCall(PlanChooseRegion(bodies, plan));
     PetscCheck(generator->layout == RELCP_LAYOUT_RANDOM || ChooseSites(plan), comm, PETSC_ERR_USER_INPUT,
                "-relcp_generate: no lattice of %" PetscInt_FMT
                " such bodies fits at a volume fraction of %.7g; lower it, or use random",
                plan->generator.count, plan->generator.fraction);
     PetscFunctionReturn(PETSC_SUCCESS);
   }
+  PetscCheck(!MixtureIsSet(plan->mixture) && !generator->inside, comm, PETSC_ERR_USER_INPUT,
+             "-relcp_generate: chainmail takes no mixture, no distribution of sizes and no container");
   PetscCheck(model->shape == RELCP_TORUS && model->size[0] <= mail_thickest_tube * model->size[1], comm,
              PETSC_ERR_USER_INPUT,
              "-relcp_generate: chainmail needs a torus whose tube radius is at most %.7g of its major radius, not a %s "
@@ -149,34 +123,53 @@ static void RandomOrientation(bool planar, uint64_t key, double q[4])
     q[3] = sqrt(1 - share) * sin(second);
 }
 
-ReLCPBody PlanPlace(const Plan *plan, PetscInt seed, PetscInt index)
+static bool FitsContainer(const Plan *plan, Solid solid, const ReLCPBody *body)
+{
+  ContactPoint nearest;
+
+  if (!MeshWallEncloses(plan->container, body->position)) return false;
+  Copy(body->position, solid.x);
+  memcpy(solid.q, body->orientation, sizeof(solid.q));
+  SolidPrepare(&solid);
+  NearestOnSurface(&solid, plan->container, 0, &nearest);
+  return nearest.gap >= 0;
+}
+
+static bool PlaceAtRandom(const Plan *plan, const Solid *solid, ReLCPBody *body)
+{
+  uint64_t key = RandomStream(plan->seed, RANDOM_PLACEMENT, body->id);
+
+  for (int tries = 0; tries < PLACEMENT_TRIES; key = RandomKey(key, UINT32_MAX), tries++) {
+    PlanRandomPoint(plan, key, body->position);
+    memcpy(body->orientation, solid->q, sizeof(solid->q));
+    RandomOrientation(plan->planar, key, body->orientation);
+    if (!plan->container || FitsContainer(plan, *solid, body)) return true;
+  }
+  return false;
+}
+
+bool PlanPlace(const Plan *plan, PetscInt index, ReLCPBody *body)
 {
   const GeneratorSettings *generator = &plan->generator;
-  const bool               random = generator->layout == RELCP_LAYOUT_RANDOM;
-  ReLCPBody                body = generator->model;
-  const uint64_t           key = RandomStream(seed, RANDOM_PLACEMENT, body.id += index);
 
+  *body = PlanBody(plan, index);
+  body->id += index;
   if (generator->layout == LAYOUT_CHAINMAIL) {
-    PlaceRing(generator, index, &body);
-    return body;
+    PlaceRing(generator, index, body);
+    return true;
   }
+  const Solid solid = PlanSolid(plan, body);
+
+  if (generator->layout == RELCP_LAYOUT_RANDOM) return PlaceAtRandom(plan, &solid, body);
   /* Spare sites are spread evenly through the lattice. */
-  int64_t site = random ? 0 : (int64_t)index * plan->sites[0] * plan->sites[1] * plan->sites[2] / generator->count;
+  int64_t site = (int64_t)index * plan->sites[0] * plan->sites[1] * plan->sites[2] / generator->count;
 
-  for (int k = 0; k < 3; k++) {
-    const double place = k == 2 && plan->planar ? 0.5
-                         : random               ? RandomUniform(key, (uint64_t)k)
-                                                : ((double)(site % plan->sites[k]) + 0.5) / plan->sites[k];
-
-    body.position[k] = plan->bounds[2 * k] + place * BoxLength(plan, k);
-    if (!random) site /= plan->sites[k];
+  for (int k = 0; k < 3; site /= plan->sites[k++]) {
+    body->position[k] =
+        plan->bounds[2 * k] + ((double)(site % plan->sites[k]) + 0.5) / plan->sites[k] * PlanLength(plan, k);
+    /* A shape may reach further one way than the other. */
+    body->position[k] += (SolidExtent(&solid, k, -1) - SolidExtent(&solid, k, 1)) / 2;
   }
-  const Solid solid = ModelSolid(plan);
-
-  /* A registered shape may reach further one way than the other. */
-  for (int k = 0; k < 3 && !random; k++)
-    body.position[k] += (SolidExtent(&solid, k, -1) - SolidExtent(&solid, k, 1)) / 2;
-  memcpy(body.orientation, solid.q, sizeof(solid.q));
-  if (random) RandomOrientation(plan->planar, key, body.orientation);
-  return body;
+  memcpy(body->orientation, solid.q, sizeof(solid.q));
+  return true;
 }

@@ -1,5 +1,6 @@
 /* Adds bodies through an inlet, and removes those beyond the bounds. */
 #include "bodies/inflow.h"
+#include "bodies/model_options.h"
 #include "component/rollback.h"
 #include "sys/random.h"
 
@@ -12,6 +13,10 @@ static const double catch_up_factor = 2, catch_up_bodies = 16, max_insertions = 
 
 /* More places are drawn than bodies are due, since some will be blocked. */
 enum { CANDIDATES_PER_BODY = 4, SPARE_CANDIDATES = 8 };
+
+/* The bodies of a mixture enter in their order, or the small ones would overtake the large. So each has places of its
+   own, and the first that finds them all blocked holds up the rest. */
+enum { CANDIDATES_IN_ORDER = 16 };
 
 static bool IsWithin(const double bounds[6], const double x[3], const double margin[3])
 {
@@ -42,12 +47,27 @@ static PetscErrorCode RemoveOutside(ReLCP lcp, bool *changed)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static const Mixture *MixtureOf(const Bodies *bodies)
+{
+  return &bodies->mixtures[RELCP_SUPPLY_INFLOW];
+}
+
+/* The body that has so many ahead of it in this step. */
+static ReLCPBody NextBody(const Inflow *inflow, const Bodies *bodies, int ahead)
+{
+  ReLCPBody body = MixtureDraw(MixtureOf(bodies), &inflow->model, bodies->seed, inflow->inserted + ahead, true);
+
+  if (MixtureOf(bodies)->kinds.count)
+    QuatAlong((double[3]){ModelIsLongAlongZ(&body), 0, !ModelIsLongAlongZ(&body)}, body.orientation);
+  return body;
+}
+
 /* A uniform place and a uniform orientation. In the plane, the model's own orientation turns about z. */
-static Solid DrawCandidate(const Inflow *inflow, const Bodies *bodies, PetscInt64 number)
+static Solid DrawCandidate(const Inflow *inflow, const Bodies *bodies, const ReLCPBody *body, PetscInt64 number)
 {
   const uint64_t key = RandomStream(bodies->seed, RANDOM_INFLOW, number);
-  const double  *given = inflow->model.orientation;
-  Solid          solid = SolidMake(inflow->model.shape, inflow->model.size, inflow->model.shape_parameters);
+  const double  *given = body->orientation;
+  Solid          solid = SolidMake(body->shape, body->size, body->shape_parameters);
   double         axis[3], spin[4] = {1};
 
   for (size_t k = 0; k < 3; k++)
@@ -94,25 +114,26 @@ static PetscErrorCode FindBlocked(const Inflow *inflow, const Bodies *bodies, in
                                   int blocked[])
 {
   Fields       fields;
-  ContactPoint points[MAX_CONTACT_POINTS];
+  ContactPoint nearest;
+  double       largest = 0;
 
   PetscFunctionBegin;
+  for (int c = 0; c < count; c++) largest = Max(largest, SolidOuterRadius(&candidates[c]));
   PetscCall(FieldsGet(bodies->swarm, &fields));
   for (int i = 0; i < fields.count; i++) {
     Solid  solid;
     double margin[3];
 
     FieldsSolid(&fields, i, &solid);
-    for (int k = 0; k < 3; k++)
-      margin[k] = bodies->box.period[k] > 0 ? INFINITY : SolidOuterRadius(&solid) + SolidOuterRadius(candidates);
+    for (int k = 0; k < 3; k++) margin[k] = bodies->box.period[k] > 0 ? INFINITY : SolidOuterRadius(&solid) + largest;
     if (!IsWithin(inflow->inlet, solid.x, margin)) continue;
     for (int c = 0; c < count; c++) blocked[c] = blocked[c] || Overlap(&bodies->box, &candidates[c], &solid);
   }
   PetscCall(FieldsRestore(bodies->swarm, &fields));
   for (int j = -1; j >= -bodies->walls.count; j--) {
     for (int c = 0; c < count && WallOf(bodies, j)->present; c++) {
-      SeparationFromSurface(&candidates[c], &WallOf(bodies, j)->surface, 0, points);
-      blocked[c] = blocked[c] || points[0].gap < 0;
+      NearestOnSurface(&candidates[c], &WallOf(bodies, j)->surface, 0, &nearest);
+      blocked[c] = blocked[c] || nearest.gap < 0;
     }
   }
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, blocked, count, MPI_INT, MPI_MAX, bodies->comm));
@@ -129,7 +150,7 @@ static PetscErrorCode Place(const Inflow *inflow, Bodies *bodies, int count, con
   PetscCall(SwarmGrow(bodies->swarm, rank ? 0 : count, &first));
   PetscCall(FieldsGet(bodies->swarm, &fields));
   for (int k = 0; k < count && rank == 0; k++) {
-    ReLCPBody body = inflow->model;
+    ReLCPBody body = NextBody(inflow, bodies, k);
 
     body.id = bodies->last_id + 1 + k;
     Copy(solids[k].x, body.position);
@@ -150,18 +171,25 @@ static PetscErrorCode InsertBodies(ReLCP lcp, double dt, bool *changed)
 
   PetscFunctionBegin;
   inflow->backlog += inflow->rate * dt;
-  const int due = (int)Min(inflow->backlog + due_rounding,
-                           Min(catch_up_factor * inflow->rate * dt + catch_up_bodies, max_insertions));
-  const int count = CANDIDATES_PER_BODY * due + SPARE_CANDIDATES;
+  const int  due = (int)Min(inflow->backlog + due_rounding,
+                            Min(catch_up_factor * inflow->rate * dt + catch_up_bodies, max_insertions));
+  const bool in_order = MixtureIsSet(MixtureOf(bodies));
+  const int  count = in_order ? CANDIDATES_IN_ORDER * due : CANDIDATES_PER_BODY * due + SPARE_CANDIDATES;
 
   if (due == 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCheck(bodies->last_id < id_limit - due, bodies->comm, PETSC_ERR_USER_INPUT,
              "-relcp_inflow_rate: new bodies need ids above the largest, %lld, but below 2^53",
              (long long)bodies->last_id);
   PetscCall(PetscCalloc2(count, &candidates, count, &blocked));
-  for (int c = 0; c < count; c++) candidates[c] = DrawCandidate(inflow, bodies, inflow->draws++);
+  PetscCall(MixtureWeigh(&bodies->mixtures[RELCP_SUPPLY_INFLOW], bodies->density));
+  for (int c = 0; c < count; c++) {
+    const ReLCPBody body = NextBody(inflow, bodies, c / CANDIDATES_IN_ORDER);
+
+    candidates[c] = DrawCandidate(inflow, bodies, &body, inflow->draws++);
+  }
   PetscCall(FindBlocked(inflow, bodies, count, candidates, blocked));
   for (int c = 0; c < count && placed < due; c++) {
+    if (in_order && c / CANDIDATES_IN_ORDER != placed) continue;
     for (int k = 0; k < placed && !blocked[c]; k++) blocked[c] = Overlap(&bodies->box, &candidates[c], &candidates[k]);
     if (!blocked[c]) candidates[placed++] = candidates[c];
   }
@@ -170,7 +198,7 @@ static PetscErrorCode InsertBodies(ReLCP lcp, double dt, bool *changed)
     PetscCall(Place(inflow, bodies, placed, candidates));
   }
   PetscCall(PetscFree2(candidates, blocked));
-  inflow->backlog -= placed;
+  inflow->backlog -= placed, inflow->inserted += placed;
   *changed = *changed || placed;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

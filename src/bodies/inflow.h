@@ -7,8 +7,9 @@
 typedef struct Inflow {
   ReLCPBody  model;
   double     inlet[6], rate;
-  double     backlog; /* bodies that are due and have not found room yet */
-  PetscInt64 draws;   /* places drawn so far */
+  double     backlog;  /* bodies that are due and have not found room yet */
+  PetscInt64 draws;    /* places drawn so far */
+  PetscInt64 inserted; /* bodies so far */
   bool       bounded;
   double     bounds[6]; /* bodies outside these are removed */
 } Inflow;

@@ -39,15 +39,6 @@ static PetscErrorCode CheckInflow(ReLCP lcp, const ReLCPBody *model, const doubl
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Whether the body z axis is a long axis. A shape with three sizes has them along its own axes. */
-static bool IsLongAlongZ(const ReLCPBody *model)
-{
-  const ShapeKind *kind = ShapeKindOf(model->shape);
-
-  if (kind->ops->symmetry == SYMMETRY_AXIAL) return !kind->ops->flat;
-  return kind->size_names[2] && model->size[2] > Min(model->size[0], model->size[1]);
-}
-
 PetscErrorCode InflowSet(ReLCP lcp, const ReLCPBody *model, const double region[6], double rate)
 {
   Inflow *inflow = lcp->inflow;
@@ -66,7 +57,7 @@ PetscErrorCode InflowSet(ReLCP lcp, const ReLCPBody *model, const double region[
   inflow->model = *model;
   inflow->rate = rate;
   /* In the plane, a long body lies flat unless it is told otherwise. */
-  const bool is_long = IsLongAlongZ(model);
+  const bool is_long = ModelIsLongAlongZ(model);
 
   if (model->orientation[0] == 0 && Norm(model->orientation + 1) == 0)
     QuatAlong((double[3]){is_long, 0, !is_long}, inflow->model.orientation);
@@ -123,7 +114,10 @@ static const Setting settings[] = {
     {.kind = SETTING_REAL, MEMBER(Inflow, model.mass), .key = "inflow_mass"},
     {0}};
 
-static const Datum progress[] = {REALS("inflow_owed", Inflow, backlog), INTEGER("inflow_tries", Inflow, draws), {0}};
+static const Datum progress[] = {REALS("inflow_owed", Inflow, backlog),
+                                 INTEGER("inflow_tries", Inflow, draws),
+                                 INTEGER("inflow_inserted", Inflow, inserted),
+                                 {0}};
 
 static PetscErrorCode Create(ReLCP lcp)
 {
@@ -178,12 +172,12 @@ static PetscErrorCode BeginStep(ReLCP lcp, SwarmChange *change)
 
 static PetscErrorCode Load(ReLCP lcp, Archive *archive, PETSC_UNUSED bool *same_scene)
 {
-  char       why[WHY_SIZE];
-  ShapeNames names;
+  char         why[WHY_SIZE];
+  StoredShapes shapes;
 
   PetscFunctionBegin;
-  PetscCall(ArchiveReadShapeNames(archive, &names));
-  PetscCheck(ShapeRenumber(names.list, &lcp->inflow->model.shape, why), ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+  PetscCall(ArchiveReadShapes(archive, &shapes));
+  PetscCheck(ShapeRenumber(&shapes, &lcp->inflow->model.shape, why), ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
              "-relcp_restart: %.600s: the inflow's %s", archive->path, why);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,6 +1,6 @@
 /* Reads the shape and the size of a model body. */
 #include "bodies/model_options.h"
-#include "geometry/shapes/shapes.h"
+#include "geometry/shapes/solid.h"
 
 void ModelSetShape(ReLCPBody *model, ReLCPShape shape)
 {
@@ -10,6 +10,15 @@ void ModelSetShape(ReLCPBody *model, ReLCPShape shape)
   Copy(kind->default_size, model->size);
   memcpy(model->shape_parameters, kind->default_parameters, sizeof(model->shape_parameters));
   memset(model->orientation, 0, sizeof(model->orientation));
+}
+
+/* A shape with three sizes has them along its own axes. */
+bool ModelIsLongAlongZ(const ReLCPBody *model)
+{
+  const ShapeKind *kind = ShapeKindOf(model->shape);
+
+  if (kind->ops->symmetry == SYMMETRY_AXIAL) return !kind->ops->flat;
+  return kind->size_names[2] && model->size[2] > Min(model->size[0], model->size[1]);
 }
 
 PetscErrorCode ModelReadShape(Options o, const Setting *setting, void *state)

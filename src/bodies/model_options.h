@@ -8,6 +8,9 @@
 /* Gives a model a shape, with that shape's default size and parameters. */
 void ModelSetShape(ReLCPBody *model, ReLCPShape shape);
 
+/* Whether the body z axis is a long axis, which has to be laid flat in a planar scene. */
+bool ModelIsLongAlongZ(const ReLCPBody *model);
+
 /* The `read` of settings whose members are the shape, and the size, of a ReLCPBody. */
 PetscErrorCode ModelReadShape(Options o, const Setting *setting, void *state);
 PetscErrorCode ModelReadSize(Options o, const Setting *setting, void *state);

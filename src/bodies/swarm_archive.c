@@ -1,5 +1,6 @@
 /* A swarm in a checkpoint: the list of its fields, and a table for each. */
 #include "bodies/swarm_archive.h"
+#include "geometry/named/definition.h"
 
 static const Datum field_data[] = {BYTES("name", FieldInfo, name),
                                    INTEGER("type", FieldInfo, type),
@@ -150,18 +151,44 @@ PetscErrorCode ArchiveTransferSwarm(Archive *archive, DM swarm)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static const Datum shape_name_data[] = {BYTES("registered_shapes", ShapeNames, list), {0}};
+static const Datum shape_name_data[] = {BYTES("registered_shapes", StoredShapes, registered), {0}};
+static const Datum shape_row_data[] = {BYTES("name", ShapeRow, name),
+                                       BYTES("part", ShapeRow, part),
+                                       INTEGER("number", ShapeRow, number),
+                                       REALS("position", ShapeRow, x),
+                                       REALS("orientation", ShapeRow, q),
+                                       REALS("size", ShapeRow, size),
+                                       REALS("parameters", ShapeRow, parameters),
+                                       {0}};
+static const Table shape_table = {"NamedShapes", sizeof(ShapeRow), shape_row_data};
 
-PetscErrorCode ArchiveWriteShapeNames(Archive *archive)
+PetscErrorCode ArchiveWriteShapes(Archive *archive)
 {
-  ShapeNames names = {""};
+  StoredShapes shapes = {0};
+  ShapeRows    rows = {0};
 
-  ShapesRegistered(names.list);
-  return ArchiveAddMembers(archive, "Scene", shape_name_data, &names);
+  PetscFunctionBegin;
+  ShapesRegistered(&shapes);
+  PetscCall(ArchiveAddMembers(archive, "Scene", shape_name_data, &shapes));
+  NamedShapesList(&rows);
+  PetscCall(ListCheck(&rows.untyped));
+  if (rows.count) PetscCall(ArchiveWriteOnce(archive, shape_table, rows.count, rows.items));
+  ListFree(&rows.untyped);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ArchiveReadShapeNames(Archive *archive, ShapeNames *names)
+PetscErrorCode ArchiveReadShapes(Archive *archive, StoredShapes *shapes)
 {
-  *names = (ShapeNames){""};
-  return ArchiveReadMembers(archive, "Scene", shape_name_data, names);
+  ShapeRows rows = {0};
+  char      why[WHY_SIZE];
+
+  PetscFunctionBegin;
+  *shapes = (StoredShapes){0};
+  PetscCall(ArchiveReadMembers(archive, "Scene", shape_name_data, shapes));
+  if (ArchiveHas(archive, shape_table)) PetscCall(ArchiveRead(archive, shape_table, READ_ALL, &rows.untyped));
+  const bool defined = NamedShapesDefine(&rows, &shapes->named, why);
+
+  ListFree(&rows.untyped);
+  PetscCheck(defined, archive->comm, PETSC_ERR_USER_INPUT, "-relcp_restart: %.600s: %s", archive->path, why);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

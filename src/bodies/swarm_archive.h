@@ -11,13 +11,10 @@ PetscErrorCode ArchiveWriteSwarm(Archive *archive, DM swarm, const UserFields *u
 PetscErrorCode ArchiveCreateSwarm(Archive *archive, DM *swarm);
 PetscErrorCode ArchiveReadSwarm(Archive *archive, DM swarm, UserFields *user);
 
-/* A registered shape gets its number from the order of the calls, so a restart has to find it by its name. */
-typedef struct {
-  char list[MAX_SHAPES * SHAPE_NAME_SIZE]; /* for ShapeRenumber() */
-} ShapeNames;
-
-PetscErrorCode ArchiveWriteShapeNames(Archive *archive);
-PetscErrorCode ArchiveReadShapeNames(Archive *archive, ShapeNames *names);
+/* The names of the registered shapes, and the definitions of the named ones. The second defines those in this program.
+ */
+PetscErrorCode ArchiveWriteShapes(Archive *archive);
+PetscErrorCode ArchiveReadShapes(Archive *archive, StoredShapes *shapes);
 
 /* Saves or loads all fields of the local points, for an archive in memory. */
 PetscErrorCode ArchiveTransferSwarm(Archive *archive, DM swarm);

@@ -1,11 +1,23 @@
 /* The wall component: the walls' settings, their motion in a step, and their part of the checkpoint. */
 #include "bodies/bodies.h"
+#include "bodies/mesh_archive.h"
 #include "bodies/motion_archive.h"
 #include "component/component.h"
 
 static void *State(ReLCP lcp)
 {
   return lcp->bodies;
+}
+
+PetscErrorCode BodiesAddWall(Bodies *bodies, Wall *wall, PetscInt *index)
+{
+  PetscFunctionBegin;
+  snprintf(wall->place, sizeof(wall->place), "Wall %d", bodies->walls.count);
+  if (index) *index = bodies->walls.count;
+  ListPush(&bodies->walls, wall);
+  PetscCall(ListCheck(&bodies->walls.untyped));
+  BodiesNoteSceneChange(bodies);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* The sides may have materials of their own, so the option changes them only if it differs from the first's. */
@@ -30,6 +42,26 @@ static PetscErrorCode Create(ReLCP lcp)
   return BoxPlaceWalls(&lcp->bodies->box, &lcp->bodies->walls);
 }
 
+static PetscErrorCode Check(ReLCP lcp)
+{
+  const Box *box = &lcp->bodies->box;
+  const bool images_move = box->shift != 0 || (box->shear_rate != 0 && box->period[1] > 0) ||
+                           Dot(box->period, (double[3]){fabs(box->shrink_rate[0]), fabs(box->shrink_rate[1]),
+                                                        fabs(box->shrink_rate[2])}) > 0;
+
+  PetscFunctionBegin;
+  ListForEach(wall, &lcp->bodies->walls) {
+    if (!wall->present || !wall->surface.mesh) continue;
+    PetscCheck(!lcp->bodies->proxies, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+               "%s: a mesh cannot be combined with -relcp_type multisphere", wall->place);
+    PetscCheck(!images_move, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+               "%s: a mesh cannot be combined with periods that -relcp_shear_rate, -relcp_shear_shift or "
+               "-relcp_shrink_rate change",
+               wall->place);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode View(ReLCP lcp, PetscViewer viewer)
 {
   PetscFunctionBegin;
@@ -46,6 +78,7 @@ static PetscErrorCode View(ReLCP lcp, PetscViewer viewer)
 
 static PetscErrorCode Destroy(ReLCP lcp)
 {
+  WallsDestroyMeshes(&lcp->bodies->walls);
   ListFree(&lcp->bodies->walls.untyped);
   return PETSC_SUCCESS;
 }
@@ -76,6 +109,7 @@ static const Datum wall_data[] = {INTEGER("present", Wall, present),
                                   INTEGER("outside", Wall, surface.outside),
                                   REALS("point", Wall, surface.point),
                                   REALS("axis", Wall, surface.axis),
+                                  REALS("orientation", Wall, surface.q),
                                   REALS("radius", Wall, surface.radius),
                                   REALS("sine", Wall, surface.sine),
                                   REALS("cosine", Wall, surface.cosine),
@@ -116,6 +150,7 @@ static PetscErrorCode Save(ReLCP lcp, Archive *archive)
   PetscFunctionBegin;
   PetscCall(ArchiveAddMembers(archive, "Choices", side_data, &materials));
   PetscCall(ArchiveWriteOnce(archive, wall_table, walls->count, walls->items));
+  PetscCall(ArchiveWriteMeshes(archive, walls));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -135,7 +170,9 @@ static PetscErrorCode Load(ReLCP lcp, Archive *archive, PETSC_UNUSED bool *same_
   const SideMaterials materials = GetSideMaterials(walls);
 
   PetscFunctionBegin;
+  WallsDestroyMeshes(walls);
   PetscCall(ArchiveRead(archive, wall_table, READ_ALL, &walls->untyped));
+  PetscCall(ArchiveReadMeshes(archive, walls));
   SetSideMaterials(walls, materials);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -149,6 +186,7 @@ const Component wall_component = {
     .state = State,
     .settings = settings,
     .create = Create,
+    .check = Check,
     .view = View,
     .destroy = Destroy,
     .listcallbacks = ListCallbacks,

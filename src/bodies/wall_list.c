@@ -1,5 +1,6 @@
 /* Makes the walls of a scene, and moves them through a step. */
 #include "bodies/wall_list.h"
+#include "geometry/walls/mesh.h"
 
 bool WallMake(const ReLCPWall *given, Wall *wall, char why[MESSAGE_SIZE / 2])
 {
@@ -11,6 +12,8 @@ bool WallMake(const ReLCPWall *given, Wall *wall, char why[MESSAGE_SIZE / 2])
   const bool valid = SurfaceCheck(&surface, given->angle, why, MESSAGE_SIZE / 2);
 
   if (Normalize(surface.axis) == 0) surface.axis[2] = 1;
+  QuatAlong(surface.axis, surface.q);
+  surface.patch = WHOLE_MESH;
   surface.sine = sin(given->angle * RELCP_PI / 180);
   surface.cosine = sin((90 - given->angle) * RELCP_PI / 180); /* unlike cos(), exactly 0 at 90 degrees */
   *wall = (Wall){
@@ -41,10 +44,11 @@ Surface WallAt(const Wall *wall, double fraction)
   Scale(fraction, wall->prescribed.step.motion + 3, turn);
   Rotate(turn, surface.axis, surface.axis);
   Normalize(surface.axis);
+  if (surface.mesh) QuatTurn(surface.q, turn, surface.q);
   return surface;
 }
 
-/* A turn about its own axis leaves the surface where it is. */
+/* A turn about its own axis leaves the surface where it is, unless that is a mesh. */
 double WallDisplacement(const Wall *wall, const double x[3], double reach)
 {
   const RigidDisplacement *step = &wall->prescribed.step;
@@ -54,10 +58,27 @@ double WallDisplacement(const Wall *wall, const double x[3], double reach)
   AddScaled(wall->surface.point, -1, step->pivot, arm);
   Cross(step->motion + 3, arm, orbit);
   Cross(step->motion + 3, wall->surface.axis, tilt);
+  if (wall->surface.mesh) Copy(step->motion + 3, tilt);
   AddScaled(x, -1, wall->surface.point, arm);
   const double translation = Norm(step->motion) + Norm(orbit);
 
-  return translation + (WallOpsOf(&wall->surface)->has_axis ? Norm(tilt) * (Norm(arm) + reach + translation) : 0);
+  const double lever = Norm(arm) + reach + translation;
+
+  /* Which image of a periodic mesh is meant is not known here. */
+  if (wall->surface.mesh)
+    return translation +
+           Norm(tilt) * (wall->repeats ? wall->surface.mesh->radius : Min(lever, wall->surface.mesh->radius));
+  return translation + (WallOpsOf(&wall->surface)->has_axis ? Norm(tilt) * lever : 0);
+}
+
+double MeshesDisplacement(const WallList *walls)
+{
+  double most = 0;
+
+  ListForEach(wall, walls)
+    if (wall->present && wall->surface.mesh)
+      most = Max(most, WallDisplacement(wall, wall->surface.point, wall->surface.mesh->radius));
+  return most;
 }
 
 double WallApproach(const Wall *wall, const double translation[3])
@@ -81,14 +102,35 @@ PetscErrorCode WallsPlan(MPI_Comm comm, WallList *walls, double time, double dt)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A wall has no periodic images, so it has to be the same all along a period. */
+/* A mesh may span so many periods. Each is an image that every body has to be tested against. */
+static const double max_mesh_periods = 8;
+
+static PetscErrorCode CheckMeshPeriods(MPI_Comm comm, Wall *wall, const double period[3])
+{
+  double centre[3], half[3], bounds[6];
+
+  PetscFunctionBegin;
+  wall->repeats = Norm(period) > 0;
+  MeshWallBox(&wall->trial, centre, half);
+  for (size_t k = 0; k < 3; k++) {
+    if (period[k] == 0 || 2 * half[k] <= max_mesh_periods * period[k]) continue;
+    MeshWallBounds(&wall->trial, bounds);
+    PetscCheck(bounds[2 * k + 1] - bounds[2 * k] <= max_mesh_periods * period[k], comm, PETSC_ERR_USER_INPUT,
+               "%s: this mesh is %.7g long along %c, which is over %g times the period of %.7g; is its scale right?",
+               wall->place, bounds[2 * k + 1] - bounds[2 * k], "xyz"[k], max_mesh_periods, period[k]);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Only a mesh has periodic images, so any other wall has to be the same all along a period. */
 PetscErrorCode WallsCheckPeriods(MPI_Comm comm, const WallList *walls, const double period[3])
 {
   PetscFunctionBegin;
   ListForEach(wall, walls) {
     const Surface *surface = &wall->trial;
 
-    for (int k = 0; k < 3 && wall->present; k++) {
+    if (surface->mesh && wall->present) PetscCall(CheckMeshPeriods(comm, wall, period));
+    for (int k = 0; k < 3 && wall->present && !surface->mesh; k++) {
       PetscCheck(period[k] == 0 || SurfaceIsUniformAlong(surface, k), comm, PETSC_ERR_USER_INPUT,
                  "%s: this %s is not the same all along %c, which -relcp_boundary makes periodic; only a plane or a "
                  "cylinder along that axis is",
@@ -110,4 +152,17 @@ void WallsAccept(WallList *walls, double share)
 void WallsClearLoads(WallList *walls)
 {
   ListForEach(wall, walls) memset(wall->mean_load, 0, sizeof(wall->mean_load));
+}
+
+bool WallSetMesh(Wall *wall, TriangleList *triangles, const char **why)
+{
+  wall->surface.patch = WHOLE_MESH;
+  wall->surface.mesh = MeshCreate(triangles, why);
+  wall->trial = wall->surface;
+  return wall->surface.mesh;
+}
+
+void WallsDestroyMeshes(WallList *walls)
+{
+  ListForEach(wall, walls) MeshDestroy(wall->surface.mesh), wall->surface.mesh = wall->trial.mesh = NULL;
 }

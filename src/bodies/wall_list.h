@@ -30,6 +30,7 @@ enum { BOX_SIDES = 6, PLACE_SIZE = 256 };
 
 typedef struct {
   bool             present, moved;
+  bool             repeats; /* it is a mesh in a periodic box */
   int              material;
   Surface          surface, trial; /* at the start of the step, and at its end */
   double           angle;          /* in degrees, as it was given */
@@ -44,11 +45,18 @@ typedef ListOf(Wall) WallList;
 bool WallMake(const ReLCPWall *given, Wall *wall, char why[MESSAGE_SIZE / 2]);
 void WallDescribe(const Wall *wall, ReLCPWall *described);
 
+/* The first takes over the triangles, as MeshCreate() does. A wall keeps its mesh when it is removed. */
+bool WallSetMesh(Wall *wall, TriangleList *triangles, const char **why);
+void WallsDestroyMeshes(WallList *walls);
+
 /* The surface at a fraction of the step. */
 Surface WallAt(const Wall *wall, double fraction);
 
 /* A bound on how far the surface advances during the step, within `reach` of x. */
 double WallDisplacement(const Wall *wall, const double x[3], double reach);
+
+/* The same for every point of every mesh. */
+double MeshesDisplacement(const WallList *walls);
 
 /* A bound on how much a translation changes a body's gap. Sliding along a plane or a cylinder changes nothing. */
 double WallApproach(const Wall *wall, const double translation[3]);

@@ -12,7 +12,7 @@ PairKey PairKeyOf(const Bodies *bodies, const Pair *pair)
 /* A multiplicative hash, for a table with linear probing whose size is a power of two. */
 static int HomeBucket(const PairKey *key, const List *index)
 {
-  const uint64_t rest = (uint64_t)key->id[1] + ((uint64_t)(key->wall + 1024 * key->part[0] + key->part[1]) << 40);
+  const uint64_t rest = (uint64_t)key->id[1] + ((uint64_t)(key->wall + 1024 * key->part[0] + key->part[1]) << 32);
 
   return (int)(((uint64_t)key->id[0] * 0x9e3779b97f4a7c15ULL + rest) * 0xc2b2ae3d27d4eb4fULL >> 32) &
          (index->count - 1);

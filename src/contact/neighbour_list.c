@@ -1,6 +1,7 @@
 /* The Verlet neighbour list. It holds the pairs whose true gap comes within the sum of their skins as they go through
    their sweeps, so it stays valid until some body has left its skin. */
 #include "contact/neighbour_list.h"
+#include "contact/sides.h"
 #include "geometry/grid.h"
 #include "sys/random.h"
 
@@ -48,12 +49,22 @@ static bool IsListed(const Search *search, const Pair *pair)
   return PairKeysFind(&search->existing, sizeof(PairKey), &search->index, search->bodies, pair);
 }
 
-static void AddPair(const Search *search, const Pair *pair, PairList *found)
+static bool HasCompound(const Bodies *bodies, const Pair *pair)
 {
-  int kept = found->count;
+  return SolidIsCompound(&bodies->body[pair->i].solid) ||
+         (pair->j >= 0 && SolidIsCompound(&bodies->body[pair->j].solid));
+}
 
-  ListPush(found, pair);
-  if (search->bodies->proxies) search->neighbours->addparts(search->bodies, pair, found);
+/* A pair with a compound or a mesh is replaced by the pairs of its parts that are within the reach. */
+static void AddPair(const Search *search, const Pair *pair, double reach, PairList *found)
+{
+  const Bodies *bodies = search->bodies;
+  int           kept = found->count;
+
+  if (pair->j < 0 && WallOf(bodies, pair->j)->surface.mesh) PairsOfPatches(bodies, pair, reach, found);
+  else if (HasCompound(bodies, pair)) PairsOfParts(bodies, pair, reach, found);
+  else ListPush(found, pair);
+  if (bodies->proxies) search->neighbours->addparts(bodies, pair, found);
   if (!search->existing.count) return;
   for (int p = kept; p < found->count; p++)
     if (!IsListed(search, &found->items[p])) found->items[kept++] = found->items[p];
@@ -102,36 +113,37 @@ static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context
   /* Bodies that share a centre part in a direction that their ids choose. */
   if (Normalize(point.normal) == 0)
     RandomDirection(RandomKey((uint64_t)a->id, (uint64_t)b->id), bodies->planar, point.normal);
-  SeparationRoughly(&a->solid, &b->solid, d, reach, &point);
+  if (HasCompound(bodies, &pair)) point.gap = 0;
+  else SeparationRoughly(&a->solid, &b->solid, d, reach, &point);
   if (point.gap > reach) return true;
   pair.gap = point.gap;
   Copy(point.normal, pair.normal);
-  AddPair(search, &pair, &search->found[chunk]);
+  AddPair(search, &pair, reach, &search->found[chunk]);
   return search->found[chunk].count <= search->limit;
 }
 
-/* A wall that moves may come near any body, so it is paired with all. */
+/* A wall that moves may come near any body, so it is paired with all, unless it is a mesh. */
 static void FindWalls(const Search *search, PairList *found)
 {
   const Bodies *bodies = search->bodies;
 
   for (int j = -1; j >= -bodies->walls.count; j--) {
     const Wall *wall = WallOf(bodies, j);
+    const bool  everywhere = wall->prescribed.moves && !wall->surface.mesh;
 
     for (int i = 0; wall->present && i < bodies->owned; i++) {
       const Body  *body = &bodies->body[i];
-      ContactPoint points[MAX_CONTACT_POINTS];
+      ContactPoint nearest = {0};
 
       if (body->fixed) continue;
       const double reach = SkinsWallReach(&search->neighbours->skins, bodies, body, wall);
 
-      SeparationFromSurface(&body->solid, &wall->surface, reach, points);
-      if (points[0].gap <= reach || wall->prescribed.moves)
-        AddPair(
-            search,
-            &(Pair){
-                .i = i, .j = j, .part = {WHOLE_BODY, WHOLE_BODY}, .last_row = -1, .history = -1, .gap = points[0].gap},
-            found);
+      if (!wall->surface.mesh) NearestOnSurface(&body->solid, &wall->surface, reach, &nearest);
+      if (nearest.gap > reach && !everywhere) continue;
+      AddPair(
+          search,
+          &(Pair){.i = i, .j = j, .part = {WHOLE_BODY, WHOLE_BODY}, .last_row = -1, .history = -1, .gap = nearest.gap},
+          everywhere ? INFINITY : reach, found);
     }
   }
 }

@@ -12,7 +12,7 @@ enum { WHOLE_BODY = -1 };
 typedef struct {
   int    i, j;      /* i is an own body; j is a body, or -1 - the index of a wall */
   int    image[3];  /* the periods between their unwrapped positions */
-  short  part[2];   /* which of their proxy spheres, or WHOLE_BODY */
+  int    part[2];   /* which part of a compound, patch of a mesh or proxy sphere; or WHOLE_BODY */
   int    last_row;  /* its latest ContactRow in this step, or -1 */
   int    history;   /* its index in NeighbourList.histories, or -1 */
   double gap;       /* at the start of the step; only a lower bound if they are far apart */
@@ -58,7 +58,7 @@ typedef struct {
   Skins                   skins;
   bool                    built, extended, with_history;
 
-  /* For bodies of several parts: appends the pairs of parts that are within the skins of a pair of whole bodies. */
+  /* For proxies: appends the pairs of spheres that are within the skins of a pair of whole bodies. */
   void (*addparts)(const Bodies *bodies, const Pair *whole, PairList *found);
 } NeighbourList;
 

@@ -5,6 +5,7 @@
    Rows that are linearised at a buckled pose lead to the true amplitude, as Newton's method leads to a square root. */
 #include "contact/laws/law.h"
 #include "contact/narrow_phase.h"
+#include "contact/sides.h"
 #include "lcp/recursion.h"
 
 /* A pair that bears force may end a step apart by so many tolerances, for the error of a solve, or by so many times
@@ -56,19 +57,14 @@ static double RelativeMotion(const Bodies *bodies, const Pair *pair, const doubl
 static int PointsAt(const Bodies *bodies, const Pair *pair, double time, double reach,
                     ContactPoint points[MAX_CONTACT_POINTS])
 {
-  Solid  a, b;
-  double d[3];
+  Sides sides;
 
-  SolidMove(&bodies->body[pair->i].solid, bodies->motion[pair->i], time, &a);
-  if (pair->j < 0) {
-    const Surface surface = WallAt(WallOf(bodies, pair->j), time);
-
-    return SeparationFromSurface(&a, &surface, reach, points);
-  }
-  SolidMove(&bodies->body[pair->j].solid, bodies->motion[pair->j], time, &b);
-  PairOffset(bodies, pair, &a, &b, time, d);
+  SidesAt(bodies, pair, time, &sides);
   Copy(pair->normal, points[0].normal);
-  return SeparationAll(&a, &b, d, reach, points);
+  const int count = SidesSeparation(&sides, reach, points);
+
+  SidesToBodies(&sides, count, points);
+  return count;
 }
 
 static double PairForce(const Contacts *contacts, const Rows *rows, const Pair *pair)

@@ -90,7 +90,8 @@ static double WallSkin(const Skins *skins, const Bodies *bodies, const Wall *wal
 
 double SkinsWallReach(const Skins *skins, const Bodies *bodies, const Body *body, const Wall *wall)
 {
-  return body->skin + WallApproach(wall, body->sweep) + WallSkin(skins, bodies, wall);
+  return body->skin + WallApproach(wall, body->sweep) + WallSkin(skins, bodies, wall) +
+         (wall->surface.mesh && wall->prescribed.moves ? skins->frame.mesh_skin : 0);
 }
 
 bool SkinsExceeded(const Skins *skins, const Bodies *bodies, const double *motions, double margins)
@@ -98,8 +99,9 @@ bool SkinsExceeded(const Skins *skins, const Bodies *bodies, const double *motio
   SkinCheck check = {skins, bodies, motions, margins, {false}};
 
   if (skins->frame.age + bodies->common.dt > skins->frame.lifetime) return true;
+  if (skins->frame.mesh_travel + margins * MeshesDisplacement(&bodies->walls) > skins->frame.mesh_skin) return true;
   ListForEach(wall, &bodies->walls)
-    if (wall->present && !wall->prescribed.moves &&
+    if (wall->present && (!wall->prescribed.moves || wall->surface.mesh) &&
         WallApproach(wall, skins->frame.carried) + margins * WallApproach(wall, bodies->common.drift) >
             WallSkin(skins, bodies, wall))
       return true;
@@ -114,6 +116,7 @@ void SkinsAdvance(Skins *skins, const Bodies *bodies)
   Deform(&bodies->box.frame, skins->frame.carried, deformed);
   for (int k = 0; k < 3; k++) skins->frame.carried[k] += deformed[k] + bodies->common.drift[k];
   skins->frame.age += bodies->common.dt;
+  skins->frame.mesh_travel += MeshesDisplacement(&bodies->walls);
 }
 
 /* A sweep is what a body's drift adds to the common one in the lifetime, which is infinite if none adds anything. */
@@ -146,7 +149,7 @@ PetscErrorCode SkinsSet(Skins *skins, Bodies *bodies, const double *motions)
   PetscFunctionBegin;
   ListSetCount(&skins->poses, bodies->owned);
   PetscCall(ListCheck(&skins->poses.untyped));
-  skins->frame = (SkinFrame){.box = bodies->box};
+  skins->frame = (SkinFrame){.box = bodies->box, .mesh_skin = skin_steps * MeshesDisplacement(&bodies->walls)};
   Copy(bodies->common.drift, skins->frame.drift);
   PetscCall(SetSweeps(skins, bodies));
   for (int i = 0; i < bodies->owned; i++) {

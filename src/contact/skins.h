@@ -11,10 +11,11 @@ typedef struct {
 
 /* What the skins are measured from, and is the same on all ranks. */
 typedef struct {
-  Box    box;           /* as it was when they were set */
-  double drift[3];      /* the common one of that attempt */
-  double carried[3];    /* the common drifts of the steps since then */
-  double age, lifetime; /* the time since then; and that in which the bodies go through their sweeps */
+  Box    box;                    /* as it was when they were set */
+  double drift[3];               /* the common one of that attempt */
+  double carried[3];             /* the common drifts of the steps since then */
+  double age, lifetime;          /* the time since then; and that in which the bodies go through their sweeps */
+  double mesh_skin, mesh_travel; /* how far moving meshes may go, and how far they have gone */
 } SkinFrame;
 
 typedef struct {
@@ -32,7 +33,7 @@ bool SkinsExceeded(const Skins *skins, const Bodies *bodies, const double *motio
 /* Follows an attempt that has succeeded, before the box does. */
 void SkinsAdvance(Skins *skins, const Bodies *bodies);
 
-/* The gap up to which a body must be paired with a wall that is at rest. */
+/* The gap up to which a body must be paired with a mesh, or with another wall that is at rest. */
 double SkinsWallReach(const Skins *skins, const Bodies *bodies, const Body *body, const Wall *wall);
 
 #endif

@@ -105,16 +105,17 @@ static bool Inertial(const FreeMotionContext *context, int i)
   const double dt = context->dt, mass = context->fields.mass[i];
   const bool   planar = context->bodies->planar;
   Mobility    *block = &context->dynamics->mobility[i];
-  double      *u = context->free_motion[i], moments[3], tensor[6];
+  double      *u = context->free_motion[i], moments[3], principal[4], tensor[6];
 
   SolidInertia(solid, mass, moments);
+  SolidPrincipalFrame(solid, principal);
   const bool gyroscopic = IsGyroscopic(context->bodies, i);
 
   /* In the plane the other two rotations are eliminated before the inertia is inverted. */
-  if (planar) QuatTensor(solid->q, moments, tensor);
+  if (planar) QuatTensor(principal, moments, tensor);
   *block = MobilityIsotropic(dt * dt / mass, dt * dt / (planar ? tensor[2] : moments[2]), planar);
   if (gyroscopic)
-    QuatTensor(solid->q, (double[3]){dt * dt / moments[0], dt * dt / moments[1], dt * dt / moments[2]},
+    QuatTensor(principal, (double[3]){dt * dt / moments[0], dt * dt / moments[1], dt * dt / moments[2]},
                block->rotation);
   MobilityApply(block, context->force[i], context->force[i] + 3, u, u + 3);
   AddScaled(u, dt, context->fields.v[i], u);

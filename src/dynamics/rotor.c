@@ -61,13 +61,14 @@ static bool Advance(const double moments[3], double spin[3], double turn[3])
 bool RotorTurn(const Solid *solid, const double moments[3], double dt, const double linear_turn[3], double turn[3],
                double gain[3])
 {
-  double axes[3][3], spin[3], own_turn[3];
+  double principal[4], axes[3][3], spin[3], own_turn[3];
 
   if (Dot(linear_turn, linear_turn) == 0 || (moments[0] == moments[1] && moments[1] == moments[2])) {
     for (int k = 0; k < 3; k++) turn[k] = linear_turn[k], gain[k] = 0;
     return true;
   }
-  QuatAxes(solid->q, axes);
+  SolidPrincipalFrame(solid, principal);
+  QuatAxes(principal, axes);
   for (int k = 0; k < 3; k++) spin[k] = Dot(axes[k], linear_turn), own_turn[k] = Dot(axes[k], turn);
   if (!Advance(moments, spin, own_turn)) return false;
   for (int k = 0; k < 3; k++) turn[k] = gain[k] = 0;

@@ -13,12 +13,13 @@ bool SuspensionHasLinearFlow(const Suspension *suspension)
 static void AddTurn(const Solid *solid, const double g[9], double factor, double turn[3])
 {
   const double strain[6] = {g[0], g[4], g[8], (g[1] + g[3]) / 2, (g[2] + g[6]) / 2, (g[5] + g[7]) / 2};
-  double       semi[3], axes[3][3], strained[3];
+  double       semi[3], principal[4], axes[3][3], strained[3];
 
   AddScaled(turn, factor / 2, (double[3]){g[7] - g[5], g[2] - g[6], g[3] - g[1]}, turn);
   if (SolidIsSpherical(solid)) return;
   SolidEquivalentEllipsoid(solid, semi);
-  QuatAxes(solid->q, axes);
+  SolidPrincipalFrame(solid, principal);
+  QuatAxes(principal, axes);
   for (int k = 0; k < 3; k++) {
     const int    i = (k + 1) % 3, j = (k + 2) % 3;
     const double share = (semi[i] * semi[i] - semi[j] * semi[j]) / (semi[i] * semi[i] + semi[j] * semi[j]);

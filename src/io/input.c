@@ -1,5 +1,6 @@
 /* Reads a scene's files when their time has come, and takes the box from them. */
 #include "io/input.h"
+#include "bodies/swarm_archive.h"
 #include "component/component.h"
 
 static void *State(ReLCP lcp)
@@ -14,7 +15,32 @@ static const char *StyleName(int style)
   return names[style];
 }
 
+PetscErrorCode InputLoadShapes(ReLCP lcp, const char *path)
+{
+  char notes[MESSAGE_SIZE];
+
+  PetscFunctionBegin;
+  PetscCall(ShapesLoad(ReLCPComm(lcp), path, notes));
+  PetscCall(PetscPrintf(ReLCPComm(lcp), "%s", notes));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* They are read at once, since later options name them. */
+static PetscErrorCode ReadShapes(Options o, const Setting *setting, void *state)
+{
+  Input *input = state;
+
+  PetscFunctionBegin;
+  PetscCall(SettingReadOption(o, SettingOfSolver(o, setting, state), NULL));
+  if (!input->shapes_path || input->has_shapes) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(InputLoadShapes((ReLCP)o.object, input->shapes_path));
+  input->has_shapes = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static const Setting settings[] = {
+    {"-relcp_shapes", "Polyhedra and compound bodies: a CSV table", SETTING_TEXT, MEMBER(Input, shapes_path),
+     .storage = UNSTORED_PATH, .read = ReadShapes},
     {"-relcp_bodies", "Initial bodies: a table, a trajectory, or a LAMMPS, XYZ or aLENS file", SETTING_TEXT,
      MEMBER(Input, bodies_path), .storage = UNSTORED_PATH},
     {"-relcp_bodies_frame", "Its frame, from 0; or from the end if negative", SETTING_INTEGER,
@@ -170,15 +196,16 @@ static PetscErrorCode Destroy(ReLCP lcp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode LoadSettings(ReLCP lcp, PETSC_UNUSED Archive *archive)
+static PetscErrorCode LoadSettings(ReLCP lcp, Archive *archive)
 {
-  lcp->input->has_bodies = lcp->input->has_joints = lcp->input->has_walls = true;
-  return PETSC_SUCCESS;
+  lcp->input->has_bodies = lcp->input->has_joints = lcp->input->has_walls = lcp->input->has_shapes = true;
+  return ArchiveReadShapes(archive, &(StoredShapes){0});
 }
 
 static PetscErrorCode Load(ReLCP lcp, Archive *archive, PETSC_UNUSED bool *same_scene)
 {
-  const char *paths[] = {lcp->input->bodies_path, lcp->input->joints_path, lcp->input->walls_path};
+  const char *paths[] = {lcp->input->bodies_path, lcp->input->joints_path, lcp->input->walls_path,
+                         lcp->input->shapes_path};
 
   PetscFunctionBegin;
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(paths); k++)

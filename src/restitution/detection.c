@@ -2,6 +2,7 @@
 #include "restitution/detection.h"
 #include "contact/laws/law.h"
 #include "contact/narrow_phase.h"
+#include "contact/sides.h"
 
 /* A contact is resting unless it approaches faster than the forces could make it in this many steps. Otherwise a body
    under gravity would rebound for ever. */
@@ -142,25 +143,18 @@ bool DetectorContactsRest(const ImpactDetector *detector)
 
 /* The contact points of a pair at a fraction `time` of the steady motion, nearest first. */
 static int ContactPointsAt(const Bodies *bodies, const Pair *pair, double time, double reach,
-                           ContactPoint points[MAX_CONTACT_POINTS])
+                           ContactPoint points[MAX_CONTACT_POINTS], bool *has_span)
 {
-  Solid  a, b;
-  double d[3];
+  Sides sides;
 
-  SolidMove(&bodies->body[pair->i].solid, bodies->motion[pair->i], time, &a);
-  if (pair->j < 0) {
-    const Surface surface = WallAt(WallOf(bodies, pair->j), time);
-
-    return SeparationFromSurface(&a, &surface, reach, points);
-  }
-  SolidMove(&bodies->body[pair->j].solid, bodies->motion[pair->j], time, &b);
-  PairOffset(bodies, pair, &a, &b, time, d);
-  const int    count = SeparationAll(&a, &b, d, reach, points);
+  SidesAt(bodies, pair, time, &sides);
+  int          count = SidesSeparation(&sides, reach, points);
   ContactPoint ends[2] = {points[0], points[0]};
 
-  if (!SeparationAtSpanEnds(&a, &b, d, ends)) return count;
-  points[1] = ends[0], points[2] = ends[1];
-  return 3;
+  *has_span = !sides.surface && SeparationAtSpanEnds(sides.solid[0], sides.solid[1], sides.d, ends);
+  if (*has_span) points[1] = ends[0], points[2] = ends[1], count = 3;
+  SidesToBodies(&sides, count, points);
+  return count;
 }
 
 typedef struct {
@@ -205,10 +199,11 @@ static void AddAtTimeOfImpact(const ImpactSearch *search, const Pair *pair, cons
   double       time_apart = 0, time_overlapping = INFINITY;
   ContactPoint points[MAX_CONTACT_POINTS];
   int          count;
+  bool         has_span;
 
   Copy(normal, points[0].normal);
   for (int iteration = 0;; iteration++) {
-    count = ContactPointsAt(contacts->bodies, pair, time, miss_distance, points);
+    count = ContactPointsAt(contacts->bodies, pair, time, miss_distance, points, &has_span);
     if (points[0].gap > miss_distance) return;
     const ContactCandidate nearest = CandidateOfPoint(contacts, pair, &points[0], time);
     const double           gap = points[0].gap;
@@ -222,8 +217,7 @@ static void AddAtTimeOfImpact(const ImpactSearch *search, const Pair *pair, cons
     time = next;
   }
   /* If parallel rods touch at both ends of their shared span, the point between is redundant. */
-  const bool line_contact = count == 3 && contacts->bodies->body[pair->i].solid.shape == RELCP_SPHEROCYLINDER &&
-                            pair->j >= 0 && Max(points[1].gap, points[2].gap) <= reach;
+  const bool line_contact = has_span && Max(points[1].gap, points[2].gap) <= reach;
 
   for (int k = line_contact; k < count; k++) {
     if (points[k].gap > reach) continue;

@@ -114,3 +114,19 @@ PetscErrorCode VecEnsure(MPI_Comm comm, PetscInt size, Vec *vec)
   PetscCall(VecSetType(*vec, VECSTANDARD));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode ListBroadcast(MPI_Comm comm, List *list, size_t size)
+{
+  MPI_Datatype item;
+  int          count = list->count;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Bcast(&count, 1, MPI_INT, 0, comm));
+  ListResize(list, count, size);
+  PetscCall(ListCheck(list));
+  PetscCallMPI(MPI_Type_contiguous((int)size, MPI_BYTE, &item));
+  PetscCallMPI(MPI_Type_commit(&item));
+  PetscCallMPI(MPI_Bcast(list->items, count, item, 0, comm));
+  PetscCallMPI(MPI_Type_free(&item));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -13,7 +13,8 @@ typedef enum {
   RANDOM_INFLOW,
   RANDOM_IMPACT,
   RANDOM_NOISE,
-  RANDOM_NUDGE
+  RANDOM_NUDGE,
+  RANDOM_MIXTURE
 } RandomPurpose;
 
 /* Folds a word into a key with the SplitMix64 finaliser. Chain it to key a stream by seed, id, step and purpose. */

@@ -59,6 +59,9 @@ PetscErrorCode MessageRaise(MPI_Comm comm, PetscErrorCode code, char message[MES
 PetscErrorCode Exchange(MPI_Comm comm, int count, const int destinations[], size_t size, const void *items,
                         int *received_count, void *received, int **senders);
 
+/* Gives every rank a copy of rank 0's list. */
+PetscErrorCode ListBroadcast(MPI_Comm comm, List *list, size_t size);
+
 /* Sorts items that start with a PetscInt64 id, so that each rank's lie above those of the ranks before it. The array
    that *pointer names, which is from PetscMalloc(), and its count are replaced. */
 PetscErrorCode SortByIdAcrossRanks(MPI_Comm comm, size_t size, int *count, void *pointer);

@@ -153,6 +153,19 @@ static inline void QuatAxes(const double q[4], double axes[3][3])
   axes[2][0] = 2 * (x * z + w * y), axes[2][1] = 2 * (y * z - w * x), axes[2][2] = 1 - 2 * (x * x + y * y);
 }
 
+/* The components of v along the axes, and the vector that has those components. out may be v. */
+static inline void IntoFrame(double axes[3][3], const double v[3], double out[3])
+{
+  Copy((double[3]){Dot(axes[0], v), Dot(axes[1], v), Dot(axes[2], v)}, out);
+}
+
+static inline void OutOfFrame(double axes[3][3], const double v[3], double out[3])
+{
+  const double x = v[0], y = v[1], z = v[2];
+
+  for (int k = 0; k < 3; k++) out[k] = x * axes[0][k] + y * axes[1][k] + z * axes[2][k];
+}
+
 /* The world-frame form of a tensor that is diagonal in the body frame. */
 static inline void QuatTensor(const double q[4], const double diagonal[3], double s[6])
 {

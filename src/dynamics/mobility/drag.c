@@ -55,7 +55,7 @@ static Mobility InPlane(const double q[4], const double translation[3], const do
 Mobility MobilityOfShape(const Solid *solid, double factor, bool planar)
 {
   const double radius = SolidOuterRadius(solid), unit = factor / (RELCP_PI * radius);
-  double       squares[3], alpha[3], translation[3], rotation[3];
+  double       squares[3], alpha[3], translation[3], rotation[3], principal[4];
   Mobility     block;
 
   if (SolidIsSpherical(solid)) return MobilityIsotropic(unit / 6, unit / (8 * radius * radius), planar);
@@ -70,8 +70,9 @@ Mobility MobilityOfShape(const Solid *solid, double factor, bool planar)
     translation[k] = unit * (chi + own) / 16;
     rotation[k] = 3 * unit * (chi - own) / (16 * across * radius * radius);
   }
-  if (planar) return InPlane(solid->q, translation, rotation);
-  QuatTensor(solid->q, translation, block.translation);
-  QuatTensor(solid->q, rotation, block.rotation);
+  SolidPrincipalFrame(solid, principal);
+  if (planar) return InPlane(principal, translation, rotation);
+  QuatTensor(principal, translation, block.translation);
+  QuatTensor(principal, rotation, block.rotation);
   return block;
 }

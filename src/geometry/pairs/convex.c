@@ -14,8 +14,7 @@ enum {
   SEPARATING_AXES = 15                     /* 3 axes of each body, and their 9 cross products */
 };
 
-/* The accuracy asked of a gap, relative to the size of the pair. The next two are multiples of it. */
-static const double relative_noise = 1e-12;
+/* The next two are multiples of the accuracy. */
 /* Shifted cores are at least this far apart, so that their nearest points define a normal. */
 static const double least_clearance = 1e5;
 /* A later start must gain this much, so that rounding does not choose between equal maxima. */
@@ -33,6 +32,7 @@ typedef struct {
   const Convex *convex[2];
   const double *d;
   double        cutoff, noise;
+  double        axes[2][3][3]; /* of those that work in their own frame */
   int           count;
   Vertex        vertices[MAX_VERTICES];
   ContactPoint  best; /* of the cores */
@@ -105,22 +105,29 @@ static double SampleSupport(Search *s, const double n[3])
 {
   Vertex *vertex = &s->vertices[s->count];
 
-  s->convex[0]->support(s->convex[0]->core, n, vertex->on[0]);
-  s->convex[1]->support(s->convex[1]->core, (double[3]){-n[0], -n[1], -n[2]}, vertex->on[1]);
+  for (int side = 0; side < 2; side++) {
+    const Convex *convex = s->convex[side];
+    double        direction[3];
+
+    Scale(side ? -1 : 1, n, direction);
+    if (convex->in_body_frame) IntoFrame(s->axes[side], direction, direction);
+    convex->support(convex->core, direction, vertex->on[side]);
+    if (convex->in_body_frame) OutOfFrame(s->axes[side], vertex->on[side], vertex->on[side]);
+  }
   const double gap = Dot(n, s->d) + (Dot(n, vertex->on[1]) - Dot(n, vertex->on[0]));
 
   if (gap > s->best.gap) s->best.gap = gap, Copy(n, s->best.normal);
   return gap;
 }
 
-/* GJK, with the second core shifted along the best normal. */
-static void RunGjk(Search *s, double shift)
+/* GJK, with the second core shifted along a direction. */
+static void RunGjk(Search *s, double shift, const double direction[3])
 {
   const double before = s->best.gap;
   double       offset[3], d[3];
   Projection   projection = {0};
 
-  Scale(shift, s->best.normal, offset);
+  Scale(shift, direction, offset);
   AddScaled(s->d, 1, offset, d);
   for (int iteration = 0; iteration < MAX_ITERATIONS && s->best.gap <= s->cutoff; iteration++, s->count++) {
     if (!ReduceSimplex(s, d, iteration > 0, &projection)) break;
@@ -153,7 +160,7 @@ static void Ascend(Search *s)
     const double before = s->best.gap,
                  shift = before > clearance ? 0 : Max(clearance, -clearance_per_depth * before) - before;
 
-    RunGjk(s, shift);
+    RunGjk(s, shift, s->best.normal);
     if (shift == 0 || s->best.gap <= before + s->noise || s->best.gap > s->cutoff) break;
   }
 }
@@ -175,7 +182,7 @@ static void SearchDeepOverlap(Search *s, double shallow, ContactPoint *best)
 {
   double axes[2][3][3], n[3];
 
-  RunGjk(s, 0);
+  RunGjk(s, 0, s->best.normal);
   Ascend(s);
   if (s->best.gap > best->gap + least_gain * s->noise) *best = s->best;
   for (int side = 0; side < 2; side++) QuatAxes(s->convex[side]->q, axes[side]);
@@ -194,26 +201,62 @@ static void AddMargins(const Convex *a, const Convex *b, ContactPoint *contact)
   AddScaled(contact->arm[1], -b->radius, contact->normal, contact->arm[1]);
 }
 
-void SeparateConvex(const Convex *a, const Convex *b, const double d[3], double cutoff, ContactPoint *contact)
+static void Begin(Search *s, const double n[3])
 {
-  const double radii = a->radius + b->radius, noise = relative_noise * (a->outer + b->outer);
+  for (int side = 0; side < 2; side++)
+    if (s->convex[side]->in_body_frame) QuatAxes(s->convex[side]->q, s->axes[side]);
+  Start(s, n);
+}
+
+/* A shift along the line of centres has the effect of shrinking both cores. If half the depth parts them, there is a
+   shorter way out. */
+static void SearchAlongCentres(Search *s, ContactPoint *best)
+{
+  double direction[3];
+
+  Copy(s->d, direction);
+  for (bool again = Normalize(direction) > 0; again && best->gap < -least_clearance * s->noise;) {
+    Start(s, best->normal);
+    RunGjk(s, -best->gap / 2, direction);
+    again = s->best.gap > best->gap + least_gain * s->noise;
+    if (again) Ascend(s), *best = s->best;
+  }
+}
+
+static void Separate(const Convex *a, const Convex *b, const double d[3], double cutoff, bool without_guess,
+                     ContactPoint *contact)
+{
+  const double radii = a->radius + b->radius, noise = convex_noise * (a->outer + b->outer);
   const double shallow = -deep_overlap * (a->inner > 0 && b->inner > 0 ? Min(a->inner, b->inner) : a->inner + b->inner);
   Search       s = {.convex = {a, b}, .d = d, .cutoff = Max(cutoff + radii, shallow), .noise = noise};
 
-  Start(&s, contact->normal);
+  Begin(&s, contact->normal);
   Ascend(&s);
   *contact = s.best;
   if (contact->gap < shallow) SearchDeepOverlap(&s, shallow, contact);
+  if (without_guess) SearchAlongCentres(&s, contact);
   AddMargins(a, b, contact);
+}
+
+void SeparateConvex(const Convex *a, const Convex *b, const double d[3], double cutoff, ContactPoint *contact)
+{
+  Separate(a, b, d, cutoff, false, contact);
+}
+
+void SeparateConvexWithoutGuess(const Solid *a, const Solid *b, const double d[3], double cutoff, ContactPoint *contact)
+{
+  const Convex first = ConvexOfSolid(a), second = ConvexOfSolid(b);
+
+  Separate(&first, &second, d, cutoff, true, contact);
 }
 
 void NearestPointsRoughly(const Convex *a, const Convex *b, const double d[3], double accuracy, ContactPoint *contact)
 {
-  const double noise = Max(accuracy, relative_noise * (a->outer + b->outer));
+  const double noise = Max(accuracy, convex_noise * (a->outer + b->outer));
   Search       s = {.convex = {a, b}, .d = d, .cutoff = INFINITY, .noise = noise};
 
-  Start(&s, contact->normal);
-  RunGjk(&s, 0);
+  Begin(&s, contact->normal);
+  RunGjk(&s, 0, s.best.normal);
   *contact = s.best;
   AddMargins(a, b, contact);
 }
@@ -230,13 +273,27 @@ static void SupportOfAxis(const void *core, const double n[3], double point[3])
   Scale(copysign(SolidHalfCylinder(rod), Dot(n, rod->axis)), rod->axis, point);
 }
 
+static void SupportOfCore(const void *core, const double n[3], double point[3])
+{
+  const Solid *flat = core;
+
+  ShapeOpsOf(flat->shape)->core_support(flat, n, point);
+}
+
 Convex ConvexOfSolid(const Solid *solid)
 {
   const double *q = solid->q;
 
+  if (ShapeOpsOf(solid->shape)->family == FAMILY_FLAT) {
+    const double r = solid->hull.rounding;
+
+    return (Convex){SupportOfCore, solid, r, solid->hull.inner - r, solid->hull.outer - r, {q[0], q[1], q[2], q[3]},
+                    true};
+  }
   if (ShapeOpsOf(solid->shape)->family == FAMILY_ROD)
-    return (Convex){SupportOfAxis, solid, solid->size[0], 0, SolidHalfCylinder(solid), {q[0], q[1], q[2], q[3]}};
-  return (Convex){SupportOfSolid, solid, 0, SolidInnerRadius(solid), SolidOuterRadius(solid), {q[0], q[1], q[2], q[3]}};
+    return (Convex){SupportOfAxis, solid, solid->size[0], 0, SolidHalfCylinder(solid), {q[0], q[1], q[2], q[3]}, false};
+  return (Convex){SupportOfSolid,           solid, 0, SolidInnerRadius(solid), SolidOuterRadius(solid),
+                  {q[0], q[1], q[2], q[3]}, false};
 }
 
 int SeparateConvexSolids(const Solid *a, const Solid *b, const double d[3], double cutoff, bool all,

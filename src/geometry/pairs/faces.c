@@ -65,8 +65,7 @@ typedef struct {
   double along[TILTS][3];
 } Directions;
 
-/* Tangents that turn with the solid. On a face across one of its axes they are the diagonals. */
-static void BodyTangents(const Solid *solid, const double n[3], double tangents[2][3])
+void BodyTangents(const Solid *solid, const double n[3], double tangents[2][3])
 {
   double axes[3][3], diagonal[3];
 

@@ -62,6 +62,9 @@ void FaceManifold(const FaceQuery *query, Manifold *manifold);
 void FaceManifoldOfSolids(const Solid *a, const Solid *b, const double d[3], const ContactPoint *nearest,
                           const FaceRules *rules, Manifold *manifold);
 
+/* Tangents that turn with the solid. On a face across one of its axes they are the diagonals. */
+void BodyTangents(const Solid *solid, const double n[3], double tangents[2][3]);
+
 /* Keys points of several normals by where they lie around their centroid, in the frame of the first solid. */
 void ManifoldSetKeys(const Solid *solid, Manifold *manifold);
 

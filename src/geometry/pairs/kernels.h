@@ -9,7 +9,9 @@
 typedef int PairKernel(const Solid *a, const Solid *b, const double d[3], double cutoff, bool all,
                        ContactPoint contacts[]);
 
-PairKernel SeparateTorus; /* from any shape */
+PairKernel SeparateCompound; /* from any shape */
+PairKernel SeparateTorus;    /* from any other */
+PairKernel SeparateFlats;    /* from any convex shape */
 PairKernel SeparateRods;
 PairKernel SeparateRodEllipsoid;
 PairKernel SeparateEllipsoids;

@@ -1,11 +1,16 @@
 /* The table of kernels by pair of shapes, and the calls that go through it. */
+#include "geometry/pairs/convex.h"
 #include "geometry/pairs/kernels.h"
+#include "geometry/shapes/flat_feature.h"
 
 /* The higher family comes first. A pair without an entry gets SeparateConvexSolids(). */
 static PairKernel *const kernels[SHAPE_FAMILIES][SHAPE_FAMILIES] = {
     [FAMILY_ELLIPSOID][FAMILY_ELLIPSOID] = SeparateEllipsoids,
     [FAMILY_ROD][FAMILY_ELLIPSOID] = SeparateRodEllipsoid,
     [FAMILY_ROD][FAMILY_ROD] = SeparateRods,
+    [FAMILY_FLAT][FAMILY_ROD] = SeparateFlats,
+    [FAMILY_FLAT][FAMILY_FLAT] = SeparateFlats,
+    [FAMILY_TORUS][FAMILY_FLAT] = SeparateTorus,
     [FAMILY_TORUS][FAMILY_CONVEX] = SeparateTorus,
     [FAMILY_TORUS][FAMILY_ELLIPSOID] = SeparateTorus,
     [FAMILY_TORUS][FAMILY_ROD] = SeparateTorus,
@@ -14,6 +19,7 @@ static PairKernel *const kernels[SHAPE_FAMILIES][SHAPE_FAMILIES] = {
 
 static PairKernel *KernelOf(ShapeFamily higher, ShapeFamily lower)
 {
+  if (higher == FAMILY_COMPOUND) return SeparateCompound;
   return kernels[higher][lower] ? kernels[higher][lower] : SeparateConvexSolids;
 }
 
@@ -53,6 +59,8 @@ void SeparationRoughly(const Solid *a, const Solid *b, const double d[3], double
 {
   if (a->shape == RELCP_ELLIPSOID && b->shape == RELCP_ELLIPSOID) SeparateEllipsoidsRoughly(a, b, d, cutoff, contact);
   else if (IsSuperellipsoidPair(a, b)) SeparateSuperellipsoids(a, b, d, cutoff, true, contact);
+  else if ((SolidIsFlat(a) || SolidIsFlat(b)) && ShapeIsConvex(a->shape) && ShapeIsConvex(b->shape))
+    SeparateConvexWithoutGuess(a, b, d, cutoff, contact);
   else Separation(a, b, d, cutoff, contact);
 }
 

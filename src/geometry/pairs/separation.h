@@ -22,7 +22,7 @@ void Separation(const Solid *a, const Solid *b, const double d[3], double cutoff
 void SeparationRoughly(const Solid *a, const Solid *b, const double d[3], double cutoff, ContactPoint *contact);
 
 /* As Separation(), but finds every local minimum up to the cutoff, deepest first, and returns their number. Only a
-   torus has more than one. */
+   torus has more than one. Faces and edges that are flat give the corners of what they share. */
 enum { MAX_CONTACT_POINTS = 4 };
 int SeparationAll(const Solid *a, const Solid *b, const double d[3], double cutoff,
                   ContactPoint contacts[MAX_CONTACT_POINTS]);
@@ -63,11 +63,12 @@ bool SeparationAtSpanEnds(const Solid *a, const Solid *b, const double d[3], Con
 typedef struct {
   const Solid  *start[2];
   const double *motion[2];
-  double        d[3]; /* at time 0 */
+  double        d[3];    /* at time 0 */
+  int           part[2]; /* of a compound */
 } MovingPair;
 
 /* Finds the first time at which the overlap grows to about `depth`, given the contact points at times 0 and 1
-   (lower bounds will do). Returns false if it never exceeds depth. */
+   (lower bounds will do). Arms are from the centres of the parts. Returns false if it never exceeds depth. */
 bool TimeOfImpact(const MovingPair *pair, const ContactPoint *first, const ContactPoint *last, double depth,
                   double *time, ContactPoint *contact);
 

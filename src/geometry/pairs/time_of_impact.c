@@ -18,6 +18,14 @@ static void Pose(const MovingPair *pair, double time, Instant *instant)
   instant->time = time;
   for (int k = 0; k < 2; k++) SolidMove(pair->start[k], pair->motion[k], time, &instant->solid[k]);
   for (int k = 0; k < 3; k++) instant->d[k] = pair->d[k] + time * (pair->motion[1][k] - pair->motion[0][k]);
+  for (int k = 0; k < 2; k++) {
+    if (!SolidIsCompound(pair->start[k])) continue;
+    const Solid whole = instant->solid[k];
+    double      offset[3];
+
+    CompoundPart(&whole, pair->part[k], &instant->solid[k], offset);
+    AddScaled(instant->d, k ? 1 : -1, offset, instant->d);
+  }
 }
 
 static Instant Midpoint(const MovingPair *pair, const Instant *early, const Instant *late)

@@ -2,6 +2,7 @@
 
    The torus is a sphere swept along its centre circle, so its gap is the minimum of that sphere's gap over the angle.
    A torus is not convex: there may be several local minima, and each is a contact point. */
+#include "geometry/pairs/convex.h"
 #include "geometry/pairs/kernels.h"
 
 /* The circle is cut into ARCS, and those that may hold a minimum are halved HALVINGS times. */
@@ -19,6 +20,7 @@ static const double intersecting_distance = 1e-9, merge_distance = 0.5;
 
 typedef struct {
   const Solid  *torus, *other;
+  const Convex *convex; /* takes the place of the other solid */
   const double *d;
   double        e1[3], e2[3], cutoff;
   bool          all;     /* find every minimum below the cutoff, not only the deepest */
@@ -65,10 +67,15 @@ static Sample SampleAt(const CircleSearch *search, double angle, const double gu
     centre[k] = search->torus->size[1] * (c * search->e1[k] + s * search->e2[k]),
     tangent[k] = c * search->e2[k] - s * search->e1[k];
   AddScaled(search->d, -1, centre, d);
-  if (search->other->shape == RELCP_TORUS) SeparateSphereTorus(radius, search->other, d, tangent, &sample.contact);
-  else
-    Separation(&(Solid){.shape = RELCP_SPHERE, .size = {radius}, .axis = {0, 0, 1}}, search->other, d, INFINITY,
-               &sample.contact);
+  const Solid sphere = {.shape = RELCP_SPHERE, .size = {radius}, .axis = {0, 0, 1}};
+
+  if (search->convex) {
+    const Convex ball = ConvexOfSolid(&sphere);
+
+    SeparateConvex(&ball, search->convex, d, INFINITY, &sample.contact);
+  } else if (search->other->shape == RELCP_TORUS)
+    SeparateSphereTorus(radius, search->other, d, tangent, &sample.contact);
+  else Separation(&sphere, search->other, d, INFINITY, &sample.contact);
   AddScaled(sample.contact.arm[0], 1, centre, sample.contact.arm[0]);
   sample.slope = -Dot(sample.contact.normal, tangent);
   return sample;
@@ -129,13 +136,19 @@ static void SearchArc(CircleSearch *search, const Sample *low, const Sample *hig
   } else if (low->slope < 0 && high->slope >= 0) Refine(search, *low, *high);
 }
 
-static int FindMinima(const Solid *torus, const Solid *other, const double d[3], double cutoff, bool all,
-                      ContactPoint contacts[MAX_CONTACT_POINTS])
+static int FindMinima(const Solid *torus, const Solid *other, const Convex *convex, const double d[3], double cutoff,
+                      bool all, ContactPoint contacts[MAX_CONTACT_POINTS])
 {
-  CircleSearch search = {
-      .torus = torus, .other = other, .d = d, .cutoff = cutoff, .all = all, .skipped = INFINITY, .found = contacts};
-  Sample samples[ARCS + 1];
-  int    lowest = 0;
+  CircleSearch search = {.torus = torus,
+                         .other = other,
+                         .convex = convex,
+                         .d = d,
+                         .cutoff = cutoff,
+                         .all = all,
+                         .skipped = INFINITY,
+                         .found = contacts};
+  Sample       samples[ARCS + 1];
+  int          lowest = 0;
 
   Tangents(torus->axis, search.e1, search.e2);
   for (int k = 0; k < ARCS; k++) {
@@ -159,8 +172,14 @@ int SeparateTorus(const Solid *a, const Solid *b, const double d[3], double cuto
 {
   const double *guess = contacts[0].normal;
   ContactPoint  found[MAX_CONTACT_POINTS] = {{.normal = {guess[0], guess[1], guess[2]}}};
-  const int     minima = FindMinima(a, b, d, cutoff, all, found), count = all ? minima : 1;
+  const int     minima = FindMinima(a, b, NULL, d, cutoff, all, found), count = all ? minima : 1;
 
   for (int k = 0; k < count; k++) contacts[k] = found[k];
   return count;
+}
+
+int SeparateTorusFromConvex(const Solid *torus, const Convex *other, const double d[3], double cutoff,
+                            ContactPoint contacts[MAX_CONTACT_POINTS])
+{
+  return FindMinima(torus, NULL, other, d, cutoff, true, contacts);
 }

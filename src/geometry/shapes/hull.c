@@ -2,9 +2,6 @@
 #include "geometry/shapes/hull.h"
 #include "geometry/shapes/shared_ops.h"
 
-/* Of the polygon that gives the projected area. It is computed once, so it can be fine. */
-enum { OUTLINE_CORNERS = 256 };
-
 /* An invalid hull gets zeros. ShapeCheck() refuses it before they can do harm. */
 static Hull HullOf(const Solid *solid)
 {
@@ -59,33 +56,13 @@ static double Support(const Solid *solid, const double n[3], double arm[3])
   return Dot(n, arm);
 }
 
-/* The area of the polygon through the support points along evenly spaced directions in the xy plane. */
-static double OutlineArea(const Solid *solid, int corners)
-{
-  double area = 0, last[3] = {0}, point[3];
-
-  for (int k = 0; k <= corners; k++, Copy(point, last)) {
-    const double angle = 2 * RELCP_PI * (k % corners) / corners;
-
-    SolidSupport(solid, (double[3]){cos(angle), sin(angle), 0}, point);
-    area += (last[0] * point[1] - last[1] * point[0]) / 2;
-  }
-  return area;
-}
-
-/* Richardson extrapolation: the error goes with the square of the spacing. */
-static double ProjectedArea(const Solid *solid)
-{
-  return (4 * OutlineArea(solid, OUTLINE_CORNERS) - OutlineArea(solid, OUTLINE_CORNERS / 2)) / 3;
-}
-
 const ShapeOps hull_ops = {
     .family = FAMILY_CONVEX,
     .convex = true,
     .radii = Radii,
     .volume = Volume,
     .inertia = Inertia,
-    .projected_area = ProjectedArea,
+    .projected_area = OutlineArea,
     .equivalent_ellipsoid = EquivalentEllipsoid,
     .support = Support,
     .feature = LongestAxisFeature,

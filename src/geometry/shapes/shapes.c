@@ -10,7 +10,9 @@
   X(RELCP_SPHEROCYLINDER, spherocylinder_shape)                                                                        \
   X(RELCP_ELLIPSOID, ellipsoid_shape)                                                                                  \
   X(RELCP_TORUS, torus_shape)                                                                                          \
-  X(RELCP_SUPERELLIPSOID, superellipsoid_shape)
+  X(RELCP_SUPERELLIPSOID, superellipsoid_shape)                                                                        \
+  X(RELCP_BOX, box_shape)                                                                                              \
+  X(RELCP_CYLINDER, cylinder_shape)
 
 #define DECLARE(number, kind) extern const ShapeKind kind;
 #define ENTRY(number, kind) [number] = &(kind),
@@ -19,24 +21,33 @@ BUILT_IN_SHAPES(DECLARE)
 
 const ShapeKind *shape_kinds[MAX_SHAPES] = {BUILT_IN_SHAPES(ENTRY)};
 
-static ShapeKind registered[MAX_SHAPES - RELCP_FIRST_REGISTERED_SHAPE];
+static ShapeKind registered[RELCP_FIRST_NAMED_SHAPE - RELCP_FIRST_REGISTERED_SHAPE];
 
 /* Inertia goes with the fifth power of a size, and has to stay a normal floating-point number. */
 static const double least_size = 1e-40, most_size = 1e40;
 
 int ShapeFind(const char *name)
 {
-  for (int shape = 0; shape < MAX_SHAPES; shape++) {
-    const ShapeKind *kind = shape_kinds[shape];
+  /* Each range is filled from its start. */
+  static const ReLCPShape ranges[] = {RELCP_FIRST_REGISTERED_SHAPE, RELCP_SPHERE, RELCP_FIRST_NAMED_SHAPE};
 
-    if (kind && (!strcasecmp(name, kind->name) || (kind->alias && !strcasecmp(name, kind->alias)))) return shape;
-  }
+  for (int r = 0; r < 3; r++)
+    for (ReLCPShape shape = ranges[r]; ShapeKindOf(shape); shape++) {
+      const ShapeKind *kind = shape_kinds[shape];
+
+      if (!strcasecmp(name, kind->name) || (kind->alias && !strcasecmp(name, kind->alias))) return (int)shape;
+    }
   return -1;
+}
+
+bool ShapeNameIsValid(const char *name)
+{
+  return name[0] && strlen(name) < SHAPE_NAME_SIZE && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")];
 }
 
 int ShapeAdd(const char *name, ReLCPSupportFn *support, void *context)
 {
-  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; shape < MAX_SHAPES; shape++) {
+  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; shape <= RELCP_LAST_REGISTERED_SHAPE; shape++) {
     ShapeKind *kind = &registered[shape - RELCP_FIRST_REGISTERED_SHAPE];
 
     if (shape_kinds[shape]) continue;
@@ -55,14 +66,15 @@ int ShapeAdd(const char *name, ReLCPSupportFn *support, void *context)
 
 bool ShapeSetContextDestroy(ReLCPShape shape, ShapeDestroyFn *destroy)
 {
-  if (!ShapeKindOf(shape) || shape < RELCP_FIRST_REGISTERED_SHAPE) return false;
+  if (!ShapeIsRegistered(shape)) return false;
   registered[shape - RELCP_FIRST_REGISTERED_SHAPE].destroy_context = destroy;
   return true;
 }
 
 void ShapesForget(void)
 {
-  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; shape < MAX_SHAPES; shape++) shape_kinds[shape] = NULL;
+  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; shape <= RELCP_LAST_REGISTERED_SHAPE; shape++)
+    shape_kinds[shape] = NULL;
   HullsForget();
 }
 
@@ -76,26 +88,44 @@ void ShapesList(const char *names[MAX_SHAPES + 2])
   *names = NULL;
 }
 
-void ShapesRegistered(char names[MAX_SHAPES * SHAPE_NAME_SIZE])
+void ShapesRegistered(StoredShapes *stored)
 {
+  char *names = stored->registered;
+
   *names = '\0';
-  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; ShapeKindOf(shape); shape++)
+  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; ShapeIsRegistered(shape); shape++)
     names += snprintf(names, SHAPE_NAME_SIZE + 1, "%s%s", shape > RELCP_FIRST_REGISTERED_SHAPE ? "," : "",
                       shape_kinds[shape]->name);
 }
 
-bool ShapeRenumber(const char *names, ReLCPShape *shape, char why[WHY_SIZE])
+bool ShapeRenumber(const StoredShapes *stored, ReLCPShape *shape, char why[WHY_SIZE])
 {
-  char name[SHAPE_NAME_SIZE];
+  const char *names = stored->registered;
+  char        name[SHAPE_NAME_SIZE];
 
   if (*shape < RELCP_FIRST_REGISTERED_SHAPE) return true;
+  if (ShapeIsNamed(*shape)) {
+    const int number = (unsigned)*shape < MAX_SHAPES ? stored->named.of[*shape - RELCP_FIRST_NAMED_SHAPE] : 0;
+
+    if (number) *shape = (ReLCPShape)number;
+    else snprintf(why, WHY_SIZE, "shape: the file does not define the shape %d", (int)*shape);
+    return number;
+  }
   for (unsigned k = RELCP_FIRST_REGISTERED_SHAPE; k < (unsigned)*shape && *names; k++)
     names += strcspn(names, ","), names += *names == ',';
   snprintf(name, sizeof(name), "%.*s", (int)strcspn(names, ","), names);
-  if (ShapeFind(name) >= 0) *shape = (ReLCPShape)ShapeFind(name);
+  const ReLCPShape found = (ReLCPShape)ShapeFind(name);
+
+  if (ShapeIsRegistered(found)) *shape = found;
   else
     snprintf(why, WHY_SIZE, "shape: '%s' is the shape of an application, and this program has not registered it", name);
-  return ShapeFind(name) >= 0;
+  return ShapeIsRegistered(found);
+}
+
+void ShapeScale(ReLCPShape shape, double factor, double size[3], double parameters[2])
+{
+  Scale(factor, size, size);
+  if (ShapeOpsOf(shape)->rounding) parameters[0] *= factor;
 }
 
 int ShapeFindBadSize(ReLCPShape shape, const double size[3], const char **why)
@@ -120,6 +150,11 @@ bool ShapeCheck(ReLCPShape shape, const double size[3], const double parameters[
   }
   const int bad = ShapeFindBadSize(shape, size, &fault);
 
+  if (bad < 0 && ShapeOpsOf(shape)->check_parameters) {
+    const Solid solid = SolidMake(shape, size, parameters);
+
+    return ShapeOpsOf(shape)->check_parameters(&solid, why);
+  }
   if (bad < 0) return !shape_kinds[shape]->support || HullFind(shape, parameters, &hull, why);
   snprintf(why, WHY_SIZE, "%s: %.7g %s", shape_kinds[shape]->size_names[bad], size[bad], fault);
   return false;

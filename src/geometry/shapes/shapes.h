@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MAX_SHAPES = RELCP_LAST_REGISTERED_SHAPE + 1, SHAPE_NAME_SIZE = 32, WHY_SIZE = 256 };
+enum { MAX_SHAPES = RELCP_LAST_NAMED_SHAPE + 1, SHAPE_NAME_SIZE = 32, WHY_SIZE = 256 };
 
 typedef struct ShapeOps  ShapeOps; /* solid.h */
 typedef struct Hull      Hull;     /* hull.h */
@@ -29,7 +29,8 @@ struct ShapeKind {
   bool (*mass_properties)(const ShapeKind *kind, const double parameters[2], Hull *hull, char why[WHY_SIZE]);
 };
 
-/* Indexed by ReLCPShape, with NULL for the numbers that are not in use. Only shapes.c writes to it. */
+/* Indexed by ReLCPShape, with NULL for the numbers that are not in use. Only shapes.c and named/definition.c write to
+ * it. */
 extern const ShapeKind *shape_kinds[MAX_SHAPES];
 
 /* Returns NULL if there is no such shape. */
@@ -38,8 +39,20 @@ static inline const ShapeKind *ShapeKindOf(ReLCPShape shape)
   return (unsigned)shape < MAX_SHAPES ? shape_kinds[shape] : NULL;
 }
 
-/* Returns -1 if there is no such shape. A name may have any letter case. */
-int ShapeFind(const char *name);
+static inline bool ShapeIsNamed(ReLCPShape shape)
+{
+  return shape >= RELCP_FIRST_NAMED_SHAPE;
+}
+
+static inline bool ShapeIsRegistered(ReLCPShape shape)
+{
+  return shape >= RELCP_FIRST_REGISTERED_SHAPE && shape <= RELCP_LAST_REGISTERED_SHAPE && shape_kinds[shape];
+}
+
+/* Returns -1 if there is no such shape. A name may have any letter case. An application's shape wins over a built-in
+   one, which may be of a later release than the application. */
+int  ShapeFind(const char *name);
+bool ShapeNameIsValid(const char *name); /* for a new shape */
 
 /* Registers an application's shape. Returns its number, or -1 if there is no room. */
 int ShapeAdd(const char *name, ReLCPSupportFn *support, void *context);
@@ -54,10 +67,23 @@ void HullsForget(void);
 /* Lists the names that ShapeFind() knows, with NULL at the end. */
 void ShapesList(const char *names[MAX_SHAPES + 2]);
 
-/* The number of a registered shape depends on the order of registration, so files store the names, joined by commas.
-   The first function makes that list. The second turns a number that was stored with one into this program's. */
-void ShapesRegistered(char names[MAX_SHAPES * SHAPE_NAME_SIZE]);
-bool ShapeRenumber(const char *names, ReLCPShape *shape, char why[WHY_SIZE]);
+/* The number of a registered or a named shape depends on the order in which they came. So a file stores the names of
+   the first, joined by commas, and the definitions of the second. */
+typedef struct {
+  short of[MAX_SHAPES - RELCP_FIRST_NAMED_SHAPE]; /* this program's number for each of the file's, or 0 */
+} NamedNumbers;
+
+typedef struct {
+  char         registered[(RELCP_LAST_REGISTERED_SHAPE + 1) * SHAPE_NAME_SIZE];
+  NamedNumbers named;
+} StoredShapes;
+
+/* The first makes that list. The second turns a number of the file into this program's. */
+void ShapesRegistered(StoredShapes *stored);
+bool ShapeRenumber(const StoredShapes *stored, ReLCPShape *shape, char why[WHY_SIZE]);
+
+/* Multiplies the lengths among a shape's sizes and parameters. */
+void ShapeScale(ReLCPShape shape, double factor, double size[3], double parameters[2]);
 
 /* Returns the index of a size that is not allowed and says why, or -1. The shape must exist. */
 int ShapeFindBadSize(ReLCPShape shape, const double size[3], const char **why);

@@ -12,6 +12,10 @@ int EndFeature(const Solid *solid, int axis, const double arm[3]);
 int LongestAxisFeature(const Solid *solid, const double arm[3]);
 
 void InertiaOfEllipsoid(const double semi_axes[3], double mass, double moments[3]);
+void EllipsoidOfInertia(const Solid *solid, double semi_axes[3]);
+
+/* The projected area of a convex solid, from its support points. */
+double OutlineArea(const Solid *solid);
 
 /* The place, from -1 to 1, of one of `count` proxy spheres that are evenly spaced along a line. */
 static inline double ProxyPlace(int index, int count)

@@ -20,6 +20,7 @@ Solid SolidMake(ReLCPShape shape, const double size[3], const double parameters[
   SolidPrepare(&solid);
   if (!SolidIsHull(&solid)) return solid;
   solid.hull.parameters[0] = parameters[0], solid.hull.parameters[1] = parameters[1];
+  solid.hull.rounding = OpsOfUnchecked(&solid)->rounding ? OpsOfUnchecked(&solid)->rounding(&solid) : 0;
   OpsOfUnchecked(&solid)->radii(&solid, &solid.hull.inner, &solid.hull.outer);
   return solid;
 }
@@ -87,6 +88,14 @@ double ProxySphere(const Solid *solid, int index, double arm[3])
   return ShapeOpsOf(solid->shape)->proxy_sphere(solid, index, arm);
 }
 
+/* Solid.hull has taken the place of Solid.axis. */
+static const double *AxisOf(const Solid *solid, double axes[3][3])
+{
+  if (!SolidIsHull(solid)) return solid->axis;
+  QuatAxes(solid->q, axes);
+  return axes[2];
+}
+
 /* Of the surface that collides. */
 static Symmetry SymmetryOf(const ShapeOps *ops, const Solid *solid)
 {
@@ -96,11 +105,11 @@ static Symmetry SymmetryOf(const ShapeOps *ops, const Solid *solid)
 double SolidRotationBound(const Solid *solid, const double turn[3])
 {
   const ShapeOps *ops = ShapeOpsOf(solid->shape);
-  double          across[3];
+  double          across[3], axes[3][3];
 
   if (ops->symmetry == SYMMETRY_SPHERICAL) return 0;
   if (SymmetryOf(ops, solid) == SYMMETRY_NONE) return ops->lever_arm(solid) * Norm(turn);
-  Cross(turn, solid->axis, across);
+  Cross(turn, AxisOf(solid, axes), across);
   return Norm(across) * (ops->lever_arm(solid) + solid->stretch / 2) + solid->stretch / 2;
 }
 
@@ -118,10 +127,10 @@ double SolidTurnedSince(const Solid *solid, const double q[4])
 
   if (ops->symmetry == SYMMETRY_SPHERICAL) return 0;
   if (SymmetryOf(ops, solid) == SYMMETRY_AXIAL) {
-    double axes[3][3], change[3];
+    double then[3][3], now[3][3], change[3];
 
-    QuatAxes(q, axes);
-    AddScaled(solid->axis, -1, axes[2], change);
+    QuatAxes(q, then);
+    AddScaled(AxisOf(solid, now), -1, then[2], change);
     return Norm(change) * ops->lever_arm(solid);
   }
   const double sign = copysign(1, q[0] * solid->q[0] + Dot(q + 1, solid->q + 1));

@@ -14,7 +14,7 @@ typedef struct {
     double form[6];   /* ellipsoid: R diag(a^2, b^2, c^2) R' */
     double axis[3];   /* sphere, spherocylinder and torus: the body z axis */
     struct {
-      double parameters[2], inner, outer;
+      double parameters[2], inner, outer, rounding;
     } hull; /* all other shapes; set by SolidMake() */
   };
 } Solid;
@@ -23,10 +23,20 @@ typedef struct {
 enum { MOTION = 6 };
 
 /* Shapes of one family share their collision kernels, with bodies and with walls. FAMILY_CONVEX needs only a support
-   function, so it suits any convex shape. A "rod" is a sphere or a spherocylinder. */
-typedef enum { FAMILY_CONVEX, FAMILY_ELLIPSOID, FAMILY_ROD, FAMILY_TORUS, SHAPE_FAMILIES } ShapeFamily;
+   function, so it suits any convex shape. A "rod" is a sphere or a spherocylinder. A "flat" has flat faces. */
+typedef enum {
+  FAMILY_CONVEX,
+  FAMILY_ELLIPSOID,
+  FAMILY_ROD,
+  FAMILY_FLAT,
+  FAMILY_TORUS,
+  FAMILY_COMPOUND,
+  SHAPE_FAMILIES
+} ShapeFamily;
 
-/* The rotations that leave a surface in place: none, those about Solid.axis, or all. */
+typedef struct FlatFeature FlatFeature; /* flat_feature.h */
+
+/* The rotations that leave a surface in place: none, those about the body z axis, or all. */
 typedef enum { SYMMETRY_NONE, SYMMETRY_AXIAL, SYMMETRY_SPHERICAL } Symmetry;
 
 /* Most members implement the function below that has their name. Those marked optional may be NULL. */
@@ -38,6 +48,7 @@ struct ShapeOps {
 
   /* Optional: conditions between the sizes, each of which is already in range. Returns as ShapeFindBadSize(). */
   int (*check)(const double size[3], const char **why);
+  bool (*check_parameters)(const Solid *solid, char why[WHY_SIZE]); /* optional */
   /* For hulls only: the radii that SolidMake() stores. See SolidInnerRadius(). */
   void (*radii)(const Solid *solid, double *inner, double *outer);
   void (*prepare)(Solid *solid); /* optional */
@@ -49,6 +60,12 @@ struct ShapeOps {
   int (*feature)(const Solid *solid, const double arm[3]);
   /* A bound on how far the surface advances along its normal, per radian of rotation. */
   double (*lever_arm)(const Solid *solid);
+
+  /* For FAMILY_FLAT, whose surface lies `rounding` beyond a core. Vectors are in the body frame, and n has any length.
+   */
+  double (*rounding)(const Solid *solid);
+  void (*core_support)(const Solid *solid, const double n[3], double point[3]);
+  void (*core_feature)(const Solid *solid, const double n[3], FlatFeature *feature);
 
   /* Optional: the spheres of the multi-sphere method. */
   double (*proxy_sphere)(const Solid *solid, int index, double arm[3]);
@@ -89,11 +106,15 @@ double SolidVolume(const Solid *solid);
 void   SolidInertia(const Solid *solid, double mass, double moments[3]);
 double SolidProjectedArea(const Solid *solid); /* the area projected along z; a torus must lie flat */
 
+/* The orientation of the axes that SolidInertia() and the next function refer to. It is Solid.q but for named shapes.
+ */
+void SolidPrincipalFrame(const Solid *solid, double q[4]);
+
 /* The semi-axes of the ellipsoid that replaces it in hydrodynamics. */
 void SolidEquivalentEllipsoid(const Solid *solid, double semi_axes[3]);
 
-/* The support function along a unit vector; a torus has that of its convex hull. `arm` gets the support point, from
-   the centre. */
+/* The support function along a unit vector; a torus or a compound has that of its convex hull. `arm` gets the support
+   point, from the centre. */
 static inline double SolidSupport(const Solid *solid, const double n[3], double arm[3])
 {
   return ShapeOpsOf(solid->shape)->support(solid, n, arm);
@@ -117,6 +138,15 @@ double SolidTurnedSince(const Solid *solid, const double q[4]);
 /* The inscribed spheres of the multi-sphere method: their number, and the radius and the centre of one. */
 int    ProxyCount(const Solid *solid);
 double ProxySphere(const Solid *solid, int index, double arm[3]);
+
+static inline bool SolidIsCompound(const Solid *solid)
+{
+  return ShapeIsNamed(solid->shape) && ShapeOpsOf(solid->shape)->family == FAMILY_COMPOUND;
+}
+
+/* Sets a part at the compound's pose and size. `offset` leads from the compound's centre to the part's. */
+int  CompoundPartCount(const Solid *compound);
+void CompoundPart(const Solid *compound, int index, Solid *part, double offset[3]);
 
 /* Whether it uses Solid.hull. Every shape after the torus does. */
 static inline bool SolidIsHull(const Solid *solid)

@@ -1,4 +1,6 @@
 /* The table of wall shapes, and the calls that go through it. */
+#include "geometry/walls/flats.h"
+#include "geometry/walls/mesh.h"
 #include "geometry/walls/wall_query.h"
 #include <stdio.h>
 
@@ -8,7 +10,8 @@
   X(RELCP_WALL_SPHERE, sphere)                                                                                         \
   X(RELCP_WALL_CYLINDER, cylinder)                                                                                     \
   X(RELCP_WALL_CONE, cone)                                                                                             \
-  X(RELCP_WALL_FUNNEL, funnel)
+  X(RELCP_WALL_FUNNEL, funnel)                                                                                         \
+  X(RELCP_WALL_MESH, mesh)
 
 #define DECLARE(number, name) extern const WallOps name##_wall;
 #define OPS(number, name) [number] = &name##_wall,
@@ -54,8 +57,8 @@ bool SurfaceIsUniformAlong(const Surface *surface, int axis)
   return ops->is_uniform_along && ops->is_uniform_along(surface, axis);
 }
 
-int SeparationFromSurface(const Solid *solid, const Surface *surface, double cutoff,
-                          ContactPoint contacts[MAX_CONTACT_POINTS])
+static int FindMinima(const Solid *solid, const Surface *surface, double cutoff,
+                      ContactPoint contacts[MAX_CONTACT_POINTS])
 {
   const WallOps *ops = WallOpsOf(surface);
 
@@ -76,4 +79,56 @@ int SeparationFromSurface(const Solid *solid, const Surface *surface, double cut
   query.noise = relative_noise * (radius + Norm(local->point) + local->radius);
   (kernel ? kernel : ops->collide[FAMILY_CONVEX])(&query);
   return query.count;
+}
+
+bool SurfaceHasManifold(const Solid *solid, const Surface *surface)
+{
+  return surface->mesh || (SolidIsFlat(solid) && !SurfaceIsObstacle(surface));
+}
+
+double SurfaceManifold(const Solid *solid, const Surface *surface, double cutoff, double level, Manifold *manifold)
+{
+  ContactPoint minima[MAX_CONTACT_POINTS];
+
+  if (surface->mesh) return MeshWallCollide(solid, surface, (MeshQuery){.cutoff = cutoff, .level = level}, manifold);
+  const double bound = SurfaceDistance(surface, solid->x, minima[0].normal) - SolidOuterRadius(solid);
+
+  manifold->count = manifold->patch_points = 0;
+  if (bound > cutoff) return bound;
+  const int count = FlatsNeedNoSearch(solid, surface) ? 0 : FindMinima(solid, surface, cutoff, minima);
+
+  return FlatsOnSurface(solid, surface, count, minima, cutoff, level, manifold);
+}
+
+int SeparationFromSurface(const Solid *solid, const Surface *surface, double cutoff,
+                          ContactPoint contacts[MAX_CONTACT_POINTS])
+{
+  Manifold manifold;
+
+  if (!SurfaceHasManifold(solid, surface)) return FindMinima(solid, surface, cutoff, contacts);
+  contacts[0] = (ContactPoint){.gap = SurfaceManifold(solid, surface, cutoff, 0, &manifold)};
+  for (int k = 0; k < manifold.count; k++) contacts[k] = manifold.points[k];
+  return manifold.count ? manifold.count : 1;
+}
+
+void NearestOnSurface(const Solid *solid, const Surface *surface, double cutoff, ContactPoint *contact)
+{
+  Manifold found = {0};
+
+  if (SolidIsCompound(solid)) {
+    Solid  part;
+    double offset[3];
+
+    contact->gap = INFINITY;
+    for (int k = 0; k < CompoundPartCount(solid); k++) {
+      CompoundPart(solid, k, &part, offset);
+      NearestOnSurface(&part, surface, cutoff, found.points);
+      AddScaled(found.points->arm[0], 1, offset, found.points->arm[0]);
+      if (found.points->gap < contact->gap) *contact = *found.points;
+    }
+    return;
+  }
+  if (!surface->mesh) SeparationFromSurface(solid, surface, cutoff, found.points);
+  else found.points->gap = MeshWallCollide(solid, surface, (MeshQuery){.cutoff = cutoff, .nearest_only = true}, &found);
+  *contact = *found.points;
 }

@@ -2,13 +2,20 @@
 #ifndef RELCP_GEOMETRY_WALLS_SURFACE_H
 #define RELCP_GEOMETRY_WALLS_SURFACE_H
 
-#include "geometry/pairs/separation.h"
+#include "geometry/mesh/mesh.h"
+#include "geometry/pairs/faces.h"
 
 typedef struct {
   ReLCPWallShape shape;
   bool           outside; /* bodies stay outside a sphere, a cylinder or a cone; a funnel has two sides anyway */
   double         point[3], axis[3], radius;
   double         sine, cosine; /* of a cone's or a funnel's angle, which is above 0 and at most a right angle */
+
+  /* For a mesh only. The last two narrow it to one patch, and say by how much it repeats along each axis, or 0. */
+  TriangleMesh *mesh;
+  double        q[4];
+  int           patch;
+  double        period[3];
 } Surface;
 
 typedef struct WallQuery WallQuery; /* wall_query.h */
@@ -67,5 +74,15 @@ static const double alignment_tolerance = 1e-12;
    it, above the cutoff. */
 int SeparationFromSurface(const Solid *solid, const Surface *surface, double cutoff,
                           ContactPoint contacts[MAX_CONTACT_POINTS]);
+
+/* The deepest of those alone. It is the only one of these that takes a compound. */
+void NearestOnSurface(const Solid *solid, const Surface *surface, double cutoff, ContactPoint *contact);
+
+/* Whether the next function applies. */
+bool SurfaceHasManifold(const Solid *solid, const Surface *surface);
+
+/* The points up to the cutoff that a body rests on, which may be none. Returns the least gap, or a lower bound above
+   the cutoff. `level` is as in Candidates. */
+double SurfaceManifold(const Solid *solid, const Surface *surface, double cutoff, double level, Manifold *manifold);
 
 #endif

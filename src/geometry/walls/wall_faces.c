@@ -47,6 +47,9 @@ static void TiltedPointOnObstacle(const FaceQuery *query, Tilt tilt, ContactPoin
   Rotate(turn, found[facing].arm[0], point->arm[0]);
   AddScaled(solid->x, 1, point->arm[0], x);
   point->gap = SurfaceDistance(query->context, x, point->normal);
+  /* The distance from a mesh has no sign. */
+  if (((const Surface *)query->context)->mesh && (point->gap == 0 || Dot(point->normal, nearest->normal) < 0))
+    point->gap = -point->gap, Copy(nearest->normal, point->normal);
 }
 
 static void TiltedPointsOnObstacle(const FaceQuery *query, int count, const Tilt tilts[], ContactPoint points[])

@@ -22,9 +22,12 @@ static bool ReadSpecies(Reader *reader, const Row *row, int *shape, PetscInt *ma
 {
   Columns    *file = reader->state;
   const char *text = row->text[ROLE_SPECIES];
+  int         named = ShapeFind(text);
 
-  if (*shape < 0) *shape = ShapeFind(text);
-  if (ShapeFind(text) >= 0 || ColumnOf(file, ROLE_MATERIAL)) return true;
+  /* Without sizes along three axes, "box" and "cylinder" are words like any other. */
+  if ((named == RELCP_BOX || named == RELCP_CYLINDER) && !ColumnOf(file, ROLE_AXES)) named = -1;
+  if (*shape < 0) *shape = named;
+  if (named >= 0 || ColumnOf(file, ROLE_MATERIAL)) return true;
   if (!text[strspn(text, "0123456789")]) return ReaderMaterial(reader, text, material);
   for (*material = 0; *material < file->species_count; ++*material)
     if (!strcmp(text, file->species[*material])) return true;
@@ -75,8 +78,8 @@ static bool ReadLabels(Reader *reader, const Row *row, Record *record, int *shap
     if (!ReadInt(reader, row, ROLE_IMAGE + k, &record->image[k])) return false;
   if (text[ROLE_SHAPE] && (*shape = ShapeFind(text[ROLE_SHAPE])) < 0)
     return ReaderFail(reader,
-                      "%s: '%.60s' is not sphere, spherocylinder, capsule, ellipsoid, torus, superellipsoid or a "
-                      "registered shape",
+                      "%s: '%.60s' is not sphere, spherocylinder, capsule, ellipsoid, torus, superellipsoid, box, "
+                      "cylinder, a shape of -relcp_shapes or a registered shape",
                       RowName(row, ROLE_SHAPE), text[ROLE_SHAPE]);
   return ReadInt(reader, row, ROLE_SHAPE_NUMBER, shape) && ReadFixed(reader, row, &body->fixed) &&
          ReaderMaterial(reader, text[ROLE_MATERIAL], &body->material) &&
@@ -147,12 +150,13 @@ static double VolumeOf(const ReLCPBody *body)
 void ParticleSetSpin(ReLCPBody *body, const double momentum[3])
 {
   Solid  solid = SolidMake(body->shape, body->size, body->shape_parameters);
-  double moments[3], inverse[6];
+  double moments[3], principal[4], inverse[6];
 
   memcpy(solid.q, body->orientation, sizeof(solid.q));
   QuatNormalize(solid.q);
   SolidInertia(&solid, body->mass, moments);
-  QuatTensor(solid.q, (double[3]){1 / moments[0], 1 / moments[1], 1 / moments[2]}, inverse);
+  SolidPrincipalFrame(&solid, principal);
+  QuatTensor(principal, (double[3]){1 / moments[0], 1 / moments[1], 1 / moments[2]}, inverse);
   SymApply(inverse, momentum, body->angular_velocity);
 }
 

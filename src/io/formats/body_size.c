@@ -41,7 +41,8 @@ static void SizeFromAxes(const Reader *reader, const Row *row, int shape, bool h
                                                                     : RELCP_ELLIPSOID;
   body->shape = (ReLCPShape)shape;
   Copy(axes, body->size);
-  if (shape == RELCP_SPHERE) Copy((double[3]){RadiusOr(row, axes[0])}, body->size);
+  if (shape == RELCP_CYLINDER) Copy((double[3]){axes[0], axes[2]}, body->size);
+  if (shape == RELCP_SPHERE || ShapeIsNamed(body->shape)) Copy((double[3]){RadiusOr(row, axes[0])}, body->size);
   if (shape == RELCP_SPHEROCYLINDER) Copy((double[3]){axes[0], axes[2] + 2 * axes[0]}, body->size);
   if (shape == RELCP_TORUS) Copy((double[3]){axes[2], axes[0] - axes[2]}, body->size);
 }
@@ -63,10 +64,12 @@ static bool SizeFromNames(Reader *reader, const Row *row, int shape, bool has_ex
                 : ring     ? RELCP_TORUS
                            : RELCP_SPHERE;
   if (!ShapeKindOf(body->shape)) return true;
+  const double radius = ShapeIsNamed(body->shape) ? ShapeKindOf(body->shape)->default_size[0] : reader->settings.radius;
+
   for (int k = 0; k < COLUMN_VELOCITY - COLUMN_RADIUS; k++) {
     double *member = ColumnMember(body, COLUMN_RADIUS + k);
 
-    if (member) *member = k ? row->values[ROLE_RADIUS + k] : RadiusOr(row, reader->settings.radius);
+    if (member) *member = k ? row->values[ROLE_RADIUS + k] : RadiusOr(row, radius);
   }
   const int bad = ShapeFindBadSize(body->shape, body->size, &why);
 

@@ -1,4 +1,5 @@
 /* Reads the bodies of one frame of a trajectory, in blocks of rows. A row counts as a line in messages. */
+#include "geometry/named/definition.h"
 #include "io/formats/stream.h"
 #include "io/hdf5/h5.h"
 #include "io/output/trajectory.h"
@@ -29,12 +30,12 @@ static const struct {
 enum { ARRAYS = PETSC_STATIC_ARRAY_LENGTH(arrays), NEEDED_ARRAYS = 5 };
 
 typedef struct {
-  hid_t   file;
-  int64_t next, end; /* rows */
-  int     filled, used, reopenings;
-  char    shapes[MAX_SHAPES * SHAPE_NAME_SIZE];
-  char    stored_names[MAX_COLUMNS][MAX_NAME + 16];
-  void   *block; /* of Records */
+  hid_t        file;
+  int64_t      next, end; /* rows */
+  int          filled, used, reopenings;
+  StoredShapes shapes;
+  char         stored_names[MAX_COLUMNS][MAX_NAME + 16];
+  void        *block; /* of Records */
 } Frame;
 
 static bool Damaged(Reader *reader, const char *name)
@@ -102,7 +103,7 @@ static bool FrameNext(Reader *reader, Record *record)
   if (frame->used == frame->filled && (frame->next == frame->end || !ReadBlock(reader))) return false;
   memcpy(record, RecordAt(frame->block, reader->user_count, frame->used++), RecordSize(reader->user_count));
   reader->line++;
-  if (!ShapeRenumber(frame->shapes, &body->shape, why)) return ReaderFail(reader, "%s", why);
+  if (!ShapeRenumber(&frame->shapes, &body->shape, why)) return ReaderFail(reader, "%s", why);
   return ShapeCheck(body->shape, body->size, body->shape_parameters, why) || ReaderFail(reader, "%s", why);
 }
 
@@ -140,6 +141,39 @@ static bool ReadBox(Reader *reader, int64_t index)
          (H5ReadRows(file, "/ReLCP/Bounds", H5T_NATIVE_DOUBLE, 6, index, 1, box->bounds) &&
           H5ReadRows(file, "/ReLCP/ShearShift", H5T_NATIVE_DOUBLE, 1, index, 1, &box->shift)) ||
          Damaged(reader, "its box");
+}
+
+static bool ReadShapeRow(hid_t file, int64_t r, ShapeRow *row)
+{
+  return H5ReadRows(file, "/ReLCP/Shapes/name", H5T_NATIVE_UINT8, SHAPE_NAME_SIZE, r, 1, row->name) &&
+         H5ReadRows(file, "/ReLCP/Shapes/part_name", H5T_NATIVE_UINT8, SHAPE_NAME_SIZE, r, 1, row->part) &&
+         H5ReadRows(file, "/ReLCP/Shapes/shape", H5T_NATIVE_INT, 1, r, 1, &row->number) &&
+         H5ReadRows(file, "/ReLCP/Shapes/position", H5T_NATIVE_DOUBLE, 3, r, 1, row->x) &&
+         H5ReadRows(file, "/ReLCP/Shapes/orientation", H5T_NATIVE_DOUBLE, 4, r, 1, row->q) &&
+         H5ReadRows(file, "/ReLCP/Shapes/size", H5T_NATIVE_DOUBLE, 3, r, 1, row->size) &&
+         H5ReadRows(file, "/ReLCP/Shapes/parameters", H5T_NATIVE_DOUBLE, 2, r, 1, row->parameters);
+}
+
+/* Those of all frames up to this one. */
+static bool DefineShapes(Reader *reader, int64_t index)
+{
+  Frame    *frame = reader->state;
+  ShapeRows rows = {0};
+  int64_t   first = 0, count = 0;
+  char      why[WHY_SIZE];
+  bool      read = H5ReadRows(frame->file, "/ReLCP/Shapes/Offsets", H5T_NATIVE_INT64, 1, index, 1, &first) &&
+              H5ReadRows(frame->file, "/ReLCP/Shapes/Counts", H5T_NATIVE_INT64, 1, index, 1, &count);
+
+  for (int64_t r = 0; read && (uint64_t)r < (uint64_t)first + (uint64_t)count; r++) {
+    ShapeRow row = {0};
+
+    read = r < (int64_t)MAX_SHAPES * MAX_POLYHEDRON_VERTICES && ReadShapeRow(frame->file, r, &row);
+    ListPush(&rows, &row);
+  }
+  const bool defined = read && NamedShapesDefine(&rows, &frame->shapes.named, why);
+
+  ListFree(&rows.untyped);
+  return defined || (read ? ReaderFailFile(reader, "%s", why) : Damaged(reader, "its shapes"));
 }
 
 static bool RefuseOtherHdf5(Reader *reader)
@@ -188,7 +222,8 @@ static bool ReadHeader(Reader *reader)
       count > MAX_DECLARED || frame->next < 0 || frame->next > INT64_MAX / 2)
     return Damaged(reader, "its list of frames");
   frame->end = frame->next + count;
-  H5ReadText(frame->file, "/ReLCP", "RegisteredShapes", frame->shapes, sizeof(frame->shapes));
+  H5ReadText(frame->file, "/ReLCP", "RegisteredShapes", frame->shapes.registered, sizeof(frame->shapes.registered));
+  if (H5Has(frame->file, "/ReLCP/Shapes") && !DefineShapes(reader, index)) return false;
   if (H5Has(frame->file, "/ReLCP/Joints") || H5Has(frame->file, "/ReLCP/Walls"))
     ReaderNote(reader, "taking the bodies and the box alone; a checkpoint keeps the joints and walls too");
   return ReadBox(reader, index) && FindUserFields(reader);

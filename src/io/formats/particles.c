@@ -38,7 +38,8 @@ void ParticleAxes(const ReLCPBody *body, double axes[3])
   const double *s = body->size;
 
   Copy(s, axes);
-  if (body->shape == RELCP_SPHERE) axes[1] = axes[2] = s[0];
+  if (body->shape == RELCP_CYLINDER) axes[1] = s[0], axes[2] = s[1];
+  if (body->shape == RELCP_SPHERE || ShapeIsNamed(body->shape)) axes[1] = axes[2] = s[0];
   if (body->shape == RELCP_SPHEROCYLINDER) axes[1] = s[0], axes[2] = s[1] - 2 * s[0];
   if (body->shape == RELCP_TORUS) axes[0] = axes[1] = s[0] + s[1], axes[2] = s[0];
 }

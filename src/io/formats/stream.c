@@ -109,6 +109,20 @@ static bool HasMore(Reader *reader)
   return reader->file->next < reader->file->end || Refill(reader);
 }
 
+size_t StreamRead(Reader *reader, size_t size, void *bytes)
+{
+  Stream *stream = reader->file;
+  size_t  done = 0;
+
+  while (done < size && HasMore(reader)) {
+    const size_t count = PetscMin(size - done, stream->end - stream->next);
+
+    memcpy((char *)bytes + done, stream->bytes + stream->next, count);
+    done += count, stream->next += count;
+  }
+  return done;
+}
+
 /* Takes the line ends of Unix, Windows and old Macs, and drops a byte-order mark. */
 bool ReaderNextLine(Reader *reader)
 {

@@ -21,6 +21,9 @@ bool StreamOpen(Reader *reader, const char *path, Head *head);
 /* Opens `trial` on a copy of the head, so that a format can be tried without using up the file. */
 bool StreamOpenHead(Reader *trial, const Reader *reader);
 
+/* Returns how many bytes it has read, which is fewer only at the end of the file or on an error. */
+size_t StreamRead(Reader *reader, size_t size, void *bytes);
+
 /* A gzip file's checksum is at its end. This makes reader->next() go on to there after the last body. */
 void StreamVerifyAtEnd(Reader *reader);
 void StreamClose(Reader *reader);

@@ -77,6 +77,12 @@ PetscErrorCode TableLoad(Bodies *bodies, Joints *joints, const char *path, const
 /* Appends a table's walls on every rank. */
 PetscErrorCode WallsLoad(MPI_Comm comm, WallList *walls, const char *path, double time);
 
+/* Defines a table's named shapes on every rank. Rank 0 gets lines for the user. */
+PetscErrorCode ShapesLoad(MPI_Comm comm, const char *path, char notes[MESSAGE_SIZE]);
+
+PetscErrorCode MixtureLoadKinds(MPI_Comm comm, const char *path, Mixture *mixture);
+PetscErrorCode MixtureLoadSieves(MPI_Comm comm, const char *path, Mixture *mixture);
+
 /* What a text file says about all bodies. */
 typedef struct {
   const Bodies          *bodies;

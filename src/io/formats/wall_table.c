@@ -1,5 +1,5 @@
 /* Reads the wall table. */
-#include "io/formats/reader.h"
+#include "io/formats/mesh_file.h"
 
 enum {
   SHAPE,
@@ -13,12 +13,44 @@ enum {
   FREQUENCY = AMPLITUDE + 3,
   OUTSIDE,
   MATERIAL,
-  COLUMNS
+  MESH_FILE,
+  SCALE,
+  ORIENTATION,
+  COLUMNS = ORIENTATION + 4
 };
 
 static const char *const names[COLUMNS] = {
-    "shape", "x",  "y",  "z",  "ax",          "ay",          "az",          "radius",    "angle",   "vx",      "vy",
-    "vz",    "wx", "wy", "wz", "amplitude_x", "amplitude_y", "amplitude_z", "frequency", "outside", "material"};
+    "shape",     "x",       "y",        "z",    "ax",    "ay", "az",          "radius",      "angle",
+    "vx",        "vy",      "vz",       "wx",   "wy",    "wz", "amplitude_x", "amplitude_y", "amplitude_z",
+    "frequency", "outside", "material", "file", "scale", "qw", "qx",          "qy",          "qz"};
+
+static bool ReadMesh(Reader *reader, const char *const text[COLUMNS], Wall *wall)
+{
+  TriangleList triangles = {0};
+  double       q[4] = {1}, axes[3][3];
+  const char  *why;
+  bool         turned = false;
+
+  for (int k = 0; k < 4; k++) {
+    if (text[ORIENTATION + k] && !ReaderReal(reader, names[ORIENTATION + k], text[ORIENTATION + k], &q[k]))
+      return false;
+    turned = turned || text[ORIENTATION + k];
+  }
+  if (turned && (text[AXIS] || text[AXIS + 1] || text[AXIS + 2]))
+    return ReaderFail(reader, "ax,ay,az and qw,qx,qy,qz both turn the mesh; give one of them");
+  if (!isnormal(q[0] * q[0] + Dot(q + 1, q + 1)))
+    return ReaderFail(reader, "qw,qx,qy,qz: %g,%g,%g,%g is not an orientation", q[0], q[1], q[2], q[3]);
+  if (turned) {
+    QuatNormalize(q);
+    QuatAxes(q, axes);
+    memcpy(wall->surface.q, q, sizeof(q));
+    Copy(axes[2], wall->surface.axis);
+  }
+  if (MeshFileReadCells(reader, text[MESH_FILE], text[SCALE], &triangles) && !WallSetMesh(wall, &triangles, &why))
+    ReaderSetError(reader, "file: %.600s: %s", text[MESH_FILE], why);
+  ListFree(&triangles.untyped);
+  return wall->surface.mesh;
+}
 
 static bool ReadWall(Reader *reader, const char *const text[COLUMNS], Wall *wall)
 {
@@ -49,6 +81,10 @@ static bool ReadWall(Reader *reader, const char *const text[COLUMNS], Wall *wall
   law.frequency = values[FREQUENCY];
   wall->prescribed.law = law;
   snprintf(wall->place, sizeof(wall->place), "%.200s:%lld", reader->path, (long long)reader->line);
+  if (shape == RELCP_WALL_MESH) return ReadMesh(reader, text, wall);
+  for (int c = MESH_FILE; c < COLUMNS; c++)
+    if (text[c])
+      return ReaderFail(reader, "%s: it is %.60s, but a %s has none", names[c], text[c], wall_shape_names[shape]);
   return true;
 }
 
@@ -60,6 +96,19 @@ static void ReadWalls(Reader *reader, const char *path, WallList *read)
   if (CellsOpenStrict(reader, path, COLUMNS, names))
     while (CellsNextStrict(reader, COLUMNS, text) && ReadWall(reader, text, &wall)) ListPush(read, &wall);
   ReaderClose(reader);
+}
+
+/* The other ranks build their own trees from rank 0's triangles. */
+static PetscErrorCode BroadcastMesh(MPI_Comm comm, int rank, Wall *wall)
+{
+  TriangleList triangles = {0};
+  const char  *why = "";
+
+  PetscFunctionBegin;
+  PetscCall(ListBroadcast(comm, rank ? &triangles.untyped : &wall->surface.mesh->triangles.untyped, sizeof(Triangle)));
+  PetscCheck(rank == 0 || WallSetMesh(wall, &triangles, &why), PETSC_COMM_SELF, PETSC_ERR_MEM, "%s: %s", wall->place,
+             why);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode WallsLoad(MPI_Comm comm, WallList *walls, const char *path, double time)
@@ -81,9 +130,11 @@ PetscErrorCode WallsLoad(MPI_Comm comm, WallList *walls, const char *path, doubl
     Wall wall = w < read.count ? read.items[w] : (Wall){0};
 
     PetscCallMPI(MPI_Bcast(&wall, sizeof(wall), MPI_BYTE, 0, comm));
+    if (wall.surface.mesh) PetscCall(BroadcastMesh(comm, rank, &wall));
     PetscCall(PrescribedMotionSet(comm, &wall.prescribed, &wall.prescribed.law, time));
     ListPush(walls, &wall);
   }
+  if (error) WallsDestroyMeshes(&read);
   ListFree(&read.untyped);
   PetscCall(PetscFree(reader));
   PetscCall(error);

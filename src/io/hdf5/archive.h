@@ -105,6 +105,7 @@ PetscErrorCode ArchiveVerify(Archive *archive);
 PetscErrorCode ArchiveRead(Archive *archive, Table table, ReadMode mode, List *items);
 PetscErrorCode ArchiveReadOne(Archive *archive, Table table, ReadMode mode, void *item);
 PetscErrorCode ArchiveReadMembers(Archive *archive, const char *table, const Datum data[], void *item);
+bool           ArchiveHas(const Archive *archive, Table table); /* for a table that only some scenes have */
 void           ArchiveClose(Archive *archive);
 
 /* Writes this rank's list, or replaces it by the stored one: for code that serves both directions. */

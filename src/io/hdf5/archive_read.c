@@ -244,6 +244,14 @@ PetscErrorCode ArchiveReadMembers(Archive *archive, const char *table, const Dat
   return ArchiveReadOne(archive, (Table){table, size, data}, READ_ALL, item);
 }
 
+bool ArchiveHas(const Archive *archive, Table table)
+{
+  char name[NAME];
+
+  snprintf(name, sizeof(name), "/Checkpoint/%s", table.name);
+  return H5Has(archive->in, name);
+}
+
 PetscErrorCode ArchiveTransfer(Archive *archive, Table table, List *items)
 {
   if (ArchiveIsWriting(archive)) return ArchiveWrite(archive, table, items->count, items->items);

@@ -31,6 +31,8 @@ static const Setting settings[] = {
      .fixed_at_setup = true, .storage = UNSTORED_PATH},
     {"-relcp_wall_forces", "Write a row for each wall and step to this CSV table", SETTING_TEXT,
      MEMBER(Output, path[OUTPUT_WALLS]), .fixed_at_setup = true, .storage = UNSTORED_PATH},
+    {"-relcp_triangle_forces", "Write a row for each loaded triangle of a mesh and each step to this CSV table",
+     SETTING_TEXT, MEMBER(Output, path[OUTPUT_TRIANGLES]), .fixed_at_setup = true, .storage = UNSTORED_PATH},
     {"-relcp_trajectory", "Write frames to this .vtkhdf, .h5, .xyz or .dump file", SETTING_TEXT,
      MEMBER(Output, path[OUTPUT_TRAJECTORY]), .fixed_at_setup = true, .storage = UNSTORED_PATH},
     {"-relcp_trajectory_interval", "Steps between frames", SETTING_INTEGER, MEMBER(Output, interval), .initial = 1,
@@ -74,7 +76,8 @@ typedef struct {
 
 static Inputs InputsOf(ReLCP lcp)
 {
-  return (Inputs){{lcp->input->bodies_path, lcp->input->joints_path, lcp->input->walls_path, lcp->restart}};
+  return (Inputs){{lcp->input->bodies_path, lcp->input->joints_path, lcp->input->walls_path, lcp->input->shapes_path,
+                   lcp->restart}};
 }
 
 /* It comes before the input in the list of components, so that a bad path is refused before a large file is read. */

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *const output_options[OUTPUTS] = {"-relcp_final", "-relcp_stats", "-relcp_wall_forces", "-relcp_trajectory",
-                                             "-relcp_checkpoint"};
+const char *const output_options[OUTPUTS] = {"-relcp_final",      "-relcp_stats",      "-relcp_wall_forces",
+                                             "-relcp_trajectory", "-relcp_checkpoint", "-relcp_triangle_forces"};
 
 static const char *CheckExtension(const char *path, int kind)
 {

@@ -1,8 +1,10 @@
 /* Each group has a row for each of its items in each frame, and says where a frame's rows start and how many they are.
  */
 #include "io/output/groups.h"
+#include "bodies/mesh_archive.h"
+#include "geometry/named/definition.h"
 
-const char *const group_names[GROUPS] = {"Contacts", "Walls", "Joints"};
+const char *const group_names[GROUPS] = {"Contacts", "Walls", "Joints", "Shapes", "Triangles", "Meshes"};
 
 typedef struct {
   const char *name;
@@ -153,11 +155,87 @@ static PetscErrorCode AppendJoints(const Groups *groups, H5File *file, const Joi
   return AppendGroup(file, groups->written, (Layout){GROUP_JOINTS, members, sizeof(JointRow), FRAME_CHUNK}, &items);
 }
 
+/* What a program needs besides a definition, to draw the shape without finding its centroid. */
+typedef struct {
+  ShapeRow row;
+  int      part; /* its shape, or -1 for a vertex */
+  double   centroid[3], radius;
+} StoredShapeRow;
+
+/* A frame gets the definitions that no earlier one has. */
+static PetscErrorCode AppendShapes(const Groups *groups, H5File *file)
+{
+  const Member members[] = {{"shape", H5T_NATIVE_INT, 0, offsetof(StoredShapeRow, row.number)},
+                            {"name", H5T_NATIVE_UINT8, SHAPE_NAME_SIZE, offsetof(StoredShapeRow, row.name)},
+                            {"radius", H5T_NATIVE_DOUBLE, 0, offsetof(StoredShapeRow, radius)},
+                            {"centroid", H5T_NATIVE_DOUBLE, 3, offsetof(StoredShapeRow, centroid)},
+                            {"part", H5T_NATIVE_INT, 0, offsetof(StoredShapeRow, part)},
+                            {"part_name", H5T_NATIVE_UINT8, SHAPE_NAME_SIZE, offsetof(StoredShapeRow, row.part)},
+                            {"position", H5T_NATIVE_DOUBLE, 3, offsetof(StoredShapeRow, row.x)},
+                            {"orientation", H5T_NATIVE_DOUBLE, 4, offsetof(StoredShapeRow, row.q)},
+                            {"size", H5T_NATIVE_DOUBLE, 3, offsetof(StoredShapeRow, row.size)},
+                            {"parameters", H5T_NATIVE_DOUBLE, 2, offsetof(StoredShapeRow, row.parameters)},
+                            {0}};
+  ShapeRows    rows = {0};
+  List         items = {0};
+
+  if (file->rank == 0) NamedShapesList(&rows);
+  for (int64_t r = groups->written->group_rows[GROUP_SHAPES]; r < rows.count; r++) {
+    const NamedShape *shape = NamedShapeOf((ReLCPShape)rows.items[r].number);
+    StoredShapeRow    stored = {rows.items[r], ShapeFind(rows.items[r].part), {0}, shape->kind.default_size[0]};
+
+    Copy(shape->centroid, stored.centroid);
+    ListAppend(&items, &stored, sizeof(stored));
+  }
+  ListFree(&rows.untyped);
+  return AppendGroup(file, groups->written, (Layout){GROUP_SHAPES, members, sizeof(StoredShapeRow), FRAME_CHUNK},
+                     &items);
+}
+
+typedef struct {
+  int    index;
+  double q[4];
+} MeshRow;
+
+/* A frame gets the triangles that no earlier one has, and each mesh's orientation. */
+static PetscErrorCode AppendMeshes(const Groups *groups, H5File *file, const WallList *walls)
+{
+  enum { TRIANGLE_CHUNK = 4096 };
+  const Member triangle_members[] = {{"wall", H5T_NATIVE_INT, 0, offsetof(TriangleRow, wall)},
+                                     {"corners", H5T_NATIVE_DOUBLE, 9, offsetof(TriangleRow, triangle)},
+                                     {0}};
+  const Member pose_members[] = {{"index", H5T_NATIVE_INT, 0, offsetof(MeshRow, index)},
+                                 {"orientation", H5T_NATIVE_DOUBLE, 4, offsetof(MeshRow, q)},
+                                 {0}};
+  TriangleRows triangles = {0};
+  List         poses = {0};
+  bool         any = false;
+
+  PetscFunctionBegin;
+  ListForEach(wall, walls) {
+    const double *q = wall->surface.q;
+
+    any = any || wall->surface.mesh;
+    if (wall->surface.mesh && wall->present && file->rank == 0)
+      ListAppend(&poses, &(MeshRow){(int)(wall - walls->items), {q[0], q[1], q[2], q[3]}}, sizeof(MeshRow));
+  }
+  if (!any) PetscFunctionReturn(PETSC_SUCCESS);
+  if (file->rank == 0) WallsListTriangles(walls, groups->written->group_rows[GROUP_TRIANGLES], &triangles);
+  PetscCall(AppendGroup(file, groups->written,
+                        (Layout){GROUP_TRIANGLES, triangle_members, sizeof(TriangleRow), TRIANGLE_CHUNK},
+                        &triangles.untyped));
+  PetscCall(
+      AppendGroup(file, groups->written, (Layout){GROUP_MESHES, pose_members, sizeof(MeshRow), FRAME_CHUNK}, &poses));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GroupsAppend(const Groups *groups, H5File *file, const Snapshot *snapshot)
 {
   PetscFunctionBegin;
   if (groups->with_contacts) PetscCall(AppendContacts(groups, file, snapshot));
   PetscCall(AppendWalls(groups, file, snapshot->bodies));
   if (snapshot->joints->added) PetscCall(AppendJoints(groups, file, snapshot->joints));
+  if (ShapeKindOf(RELCP_FIRST_NAMED_SHAPE)) PetscCall(AppendShapes(groups, file));
+  PetscCall(AppendMeshes(groups, file, &snapshot->bodies->walls));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

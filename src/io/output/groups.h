@@ -1,4 +1,5 @@
-/* What a trajectory's frames hold beside the bodies: contacts, walls and joints. */
+/* What a trajectory's frames hold beside the bodies: contacts, walls, joints, and the definitions of shapes and meshes.
+ */
 #ifndef RELCP_IO_OUTPUT_GROUPS_H
 #define RELCP_IO_OUTPUT_GROUPS_H
 

@@ -1,5 +1,6 @@
 /* Which file is written when, and the tables that grow with each step. */
 #include "io/output/output.h"
+#include "contact/triangle_forces.h"
 #include "io/formats/tables.h"
 #include "sys/files.h"
 #include <errno.h>
@@ -116,6 +117,7 @@ PetscErrorCode OutputOpen(Output *output, const Bodies *bodies, PetscInt64 count
   StepTableHeader(&output->columns, &bodies->box, header);
   PetscCall(OpenTable(output, OUTPUT_STEPS, header));
   PetscCall(OpenTable(output, OUTPUT_WALLS, "step,time,wall,x,y,z,fx,fy,fz,tx,ty,tz"));
+  PetscCall(OpenTable(output, OUTPUT_TRIANGLES, "step,time,wall,triangle,fx,fy,fz"));
   PetscCall(OpenTrajectory(output, bodies, count, options));
   output->pending = true;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -134,6 +136,20 @@ static void WriteWalls(FILE *table, const Snapshot *snapshot)
   }
 }
 
+/* Collective. The table is NULL on all ranks but one. */
+static PetscErrorCode WriteTriangles(FILE *table, const Snapshot *snapshot)
+{
+  TriangleForces loads = {0};
+
+  PetscFunctionBegin;
+  if (snapshot->contacts) PetscCall(ContactsTriangleForces(snapshot->contacts, snapshot->rows, &loads));
+  for (const TriangleForce *load = loads.items; table && load != loads.items + loads.count; load++)
+    fprintf(table, "%" PetscInt_FMT ",%.17g,%d,%d,%.17g,%.17g,%.17g\n", snapshot->statistics->step,
+            snapshot->statistics->time, load->wall, load->triangle, load->force[0], load->force[1], load->force[2]);
+  ListFree(&loads.untyped);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode WriteTables(const Output *output, const Snapshot *snapshot)
 {
   PetscFunctionBegin;
@@ -142,6 +158,10 @@ static PetscErrorCode WriteTables(const Output *output, const Snapshot *snapshot
   if (output->table[OUTPUT_WALLS]) WriteWalls(output->table[OUTPUT_WALLS], snapshot);
   for (int kind = OUTPUT_STEPS; kind <= OUTPUT_WALLS; kind++)
     if (output->has_table[kind]) PetscCall(Flush(output, (OutputKind)kind));
+  if (output->has_table[OUTPUT_TRIANGLES]) {
+    PetscCall(WriteTriangles(output->table[OUTPUT_TRIANGLES], snapshot));
+    PetscCall(Flush(output, OUTPUT_TRIANGLES));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -155,7 +175,8 @@ PetscErrorCode OutputWrite(Output *output, OutputMoment moment, const Snapshot *
 
   PetscFunctionBegin;
   output->pending = moment != AT_END;
-  if ((path && due) || (moment == AFTER_STEP && (output->has_table[OUTPUT_STEPS] || output->has_table[OUTPUT_WALLS])))
+  if ((path && due) || (moment == AFTER_STEP && (output->has_table[OUTPUT_STEPS] || output->has_table[OUTPUT_WALLS] ||
+                                                 output->has_table[OUTPUT_TRIANGLES])))
     PetscCall(OutputCheckLocks(output));
   if (moment == AFTER_STEP) PetscCall(WriteTables(output, snapshot));
   if (!path || !due) PetscFunctionReturn(PETSC_SUCCESS);

@@ -6,7 +6,15 @@
 #include "sys/lock.h"
 
 /* Checkpoints store arrays in this order, so it grows only at its end. */
-typedef enum { OUTPUT_FINAL, OUTPUT_STEPS, OUTPUT_WALLS, OUTPUT_TRAJECTORY, OUTPUT_CHECKPOINT, OUTPUTS } OutputKind;
+typedef enum {
+  OUTPUT_FINAL,
+  OUTPUT_STEPS,
+  OUTPUT_WALLS,
+  OUTPUT_TRAJECTORY,
+  OUTPUT_CHECKPOINT,
+  OUTPUT_TRIANGLES,
+  OUTPUTS
+} OutputKind;
 typedef enum { BEFORE_STEP, AFTER_STEP, AT_END } OutputMoment;
 
 /* The extent of each output at a checkpoint, by which a restart recognises its files: a text file by its length and a
@@ -49,7 +57,7 @@ extern const char *const output_options[OUTPUTS];
 
 /* Locks the outputs, and refuses those that cannot be written or would lose something. It changes no file. The inputs
    are optional. The second is for a new path of one output, and keeps the old one's lock if it is refused. */
-enum { INPUT_BODIES, INPUT_JOINTS, INPUT_WALLS, INPUT_RESTART, INPUTS };
+enum { INPUT_BODIES, INPUT_JOINTS, INPUT_WALLS, INPUT_SHAPES, INPUT_RESTART, INPUTS };
 PetscErrorCode OutputCheck(Output *output, const char *const inputs[INPUTS]);
 PetscErrorCode OutputCheckOne(Output *output, OutputKind kind, const char *path, const char *const inputs[INPUTS]);
 

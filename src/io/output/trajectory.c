@@ -183,8 +183,9 @@ PetscErrorCode TrajectoryAppend(Trajectory *t, const Snapshot *snapshot)
 
 static PetscErrorCode DescribeRun(Trajectory *t, const Bodies *bodies, PetscOptions options)
 {
-  const int boundary[3] = {bodies->box.boundary[0], bodies->box.boundary[1], bodies->box.boundary[2]};
-  char     *text, shapes[MAX_SHAPES * SHAPE_NAME_SIZE];
+  const int    boundary[3] = {bodies->box.boundary[0], bodies->box.boundary[1], bodies->box.boundary[2]};
+  StoredShapes shapes;
+  char        *text;
 
   PetscFunctionBegin;
   H5FileSetNumbers(&t->file, "/VTKHDF", "Version", H5T_NATIVE_INT64, 2, (int64_t[2]){2, 0});
@@ -194,8 +195,8 @@ static PetscErrorCode DescribeRun(Trajectory *t, const Bodies *bodies, PetscOpti
   H5FileSetText(&t->file, "/ReLCP", "Version", RELCP_VERSION);
   H5FileSetNumbers(&t->file, "/ReLCP", "Box", H5T_NATIVE_DOUBLE, 6, bodies->box.bounds);
   H5FileSetNumbers(&t->file, "/ReLCP", "Boundary", H5T_NATIVE_INT, 3, boundary);
-  ShapesRegistered(shapes);
-  if (shapes[0]) H5FileSetText(&t->file, "/ReLCP", "RegisteredShapes", shapes);
+  ShapesRegistered(&shapes);
+  if (shapes.registered[0]) H5FileSetText(&t->file, "/ReLCP", "RegisteredShapes", shapes.registered);
   PetscCall(PetscOptionsGetAll(options, &text));
   H5FileSetText(&t->file, "/ReLCP", "Options", text);
   PetscCall(PetscFree(text));

@@ -17,7 +17,15 @@ typedef struct {
 } Snapshot;
 
 /* Checkpoints store arrays in this order, so it grows only at its end. */
-typedef enum { GROUP_CONTACTS, GROUP_WALLS, GROUP_JOINTS, GROUPS } GroupKind;
+typedef enum {
+  GROUP_CONTACTS,
+  GROUP_WALLS,
+  GROUP_JOINTS,
+  GROUP_SHAPES,
+  GROUP_TRIANGLES,
+  GROUP_MESHES,
+  GROUPS
+} GroupKind;
 
 /* What has been written so far. */
 typedef struct {

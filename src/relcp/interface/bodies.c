@@ -227,7 +227,7 @@ PetscErrorCode ReLCPGetBody(ReLCP lcp, PetscInt64 id, ReLCPBody *body)
 PetscErrorCode ReLCPGetKineticEnergy(ReLCP lcp, PetscReal *translation, PetscReal *rotation)
 {
   Fields fields;
-  double sums[2] = {0}, moments[3], inertia[6];
+  double sums[2] = {0}, moments[3], principal[4], inertia[6];
   Solid  solid;
 
   PetscFunctionBegin;
@@ -238,7 +238,8 @@ PetscErrorCode ReLCPGetKineticEnergy(ReLCP lcp, PetscReal *translation, PetscRea
     if (fields.fixed[i]) continue;
     FieldsSolid(&fields, i, &solid);
     SolidInertia(&solid, fields.mass[i], moments);
-    QuatTensor(solid.q, moments, inertia);
+    SolidPrincipalFrame(&solid, principal);
+    QuatTensor(principal, moments, inertia);
     sums[0] += fields.mass[i] * Dot(fields.v[i], fields.v[i]) / 2;
     sums[1] += SymForm(inertia, fields.w[i]) / 2;
   }

@@ -76,3 +76,48 @@ PetscErrorCode ReLCPGenerateChainmail(ReLCP lcp, const ReLCPBody *ring, PetscInt
       lcp, &(GeneratorSettings){.layout = LAYOUT_CHAINMAIL, .model = *ring, .columns = columns, .rows = rows}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+/*@
+  ReLCPSetGeneratorContainer - Lets the random generator fill the inside of a mesh wall
+
+  Logically Collective
+
+  Input Parameters:
++ lcp  - the contact solver
+- wall - the wall's number, or 0 to fill the box
+
+  Options Database Key:
+. -relcp_generate_inside <wall> - the number, from 6 for the first row of a table
+
+  Level: intermediate
+
+  Note:
+  The mesh may be open along one of its own axes, as a hopper is. Only its part within the box is filled, if there is a
+  box. The generator then needs either a count or a volume fraction.
+
+.seealso: `ReLCPGetGeneratorContainer()`, `ReLCPGenerateBodies()`, `ReLCPAddMeshWall()`
+@*/
+PetscErrorCode ReLCPSetGeneratorContainer(ReLCP lcp, PetscInt wall)
+{
+  return SetInteger(lcp, "-relcp_generate_inside", wall);
+}
+
+/*@
+  ReLCPGetGeneratorContainer - Gets the mesh wall that the random generator fills
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameter:
+. wall - its number, or 0 for the box
+
+  Level: intermediate
+
+.seealso: `ReLCPSetGeneratorContainer()`
+@*/
+PetscErrorCode ReLCPGetGeneratorContainer(ReLCP lcp, PetscInt *wall)
+{
+  return GetSetting(lcp, "-relcp_generate_inside", wall);
+}

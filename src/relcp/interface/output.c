@@ -138,6 +138,50 @@ PetscErrorCode ReLCPGetWallForcesFile(ReLCP lcp, const char *path[])
 }
 
 /*@
+  ReLCPSetTriangleForcesFile - Sets the CSV table that gets a row for each loaded triangle and step
+
+  Logically Collective
+
+  Input Parameters:
++ lcp  - the contact solver
+- path - the file's name, or NULL for none
+
+  Options Database Key:
+. -relcp_triangle_forces <file> - the file
+
+  Level: intermediate
+
+  Note:
+  After `ReLCPSetUp()` or the first step a change is an error, until `ReLCPReset()`.
+
+.seealso: `ReLCPGetTriangleForcesFile()`
+@*/
+PetscErrorCode ReLCPSetTriangleForcesFile(ReLCP lcp, const char path[])
+{
+  return SetText(lcp, "-relcp_triangle_forces", path);
+}
+
+/*@
+  ReLCPGetTriangleForcesFile - Gets the CSV table that gets a row for each loaded triangle and step
+
+  Not Collective
+
+  Input Parameter:
+. lcp - the contact solver
+
+  Output Parameter:
+. path - the file's name, or NULL for none
+
+  Level: intermediate
+
+.seealso: `ReLCPSetTriangleForcesFile()`
+@*/
+PetscErrorCode ReLCPGetTriangleForcesFile(ReLCP lcp, const char *path[])
+{
+  return GetSetting(lcp, "-relcp_triangle_forces", path);
+}
+
+/*@
   ReLCPSetTrajectoryFile - Sets the .vtkhdf, .h5, .xyz or .dump file that gets the frames
 
   Logically Collective

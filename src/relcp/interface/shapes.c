@@ -1,11 +1,12 @@
-/* An application's shapes. */
-#include "geometry/shapes/shapes.h"
+/* An application's shapes, and those of a table. */
+#include "geometry/named/definition.h"
+#include "io/input.h"
 #include "relcp/interface/access.h"
 
 static PetscErrorCode CheckRegistered(ReLCPShape shape)
 {
   PetscFunctionBegin;
-  PetscCheck(shape >= RELCP_FIRST_REGISTERED_SHAPE && ShapeKindOf(shape), PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
+  PetscCheck(ShapeIsRegistered(shape), PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
              "%d is not a shape from ReLCPShapeRegister()", (int)shape);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -13,14 +14,15 @@ static PetscErrorCode CheckRegistered(ReLCPShape shape)
 PetscErrorCode RegisteredShapesDestroy(void)
 {
   PetscFunctionBegin;
-  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; ShapeKindOf(shape); shape++) {
+  for (int shape = RELCP_FIRST_REGISTERED_SHAPE; ShapeIsRegistered(shape); shape++) {
     const ShapeKind *kind = ShapeKindOf(shape);
 
     if (!kind->destroy_context) continue;
-    for (int later = shape + 1; ShapeKindOf(later); later++)
+    for (int later = shape + 1; ShapeIsRegistered(later); later++)
       if (ShapeKindOf(later)->context == kind->context) ShapeSetContextDestroy(later, NULL);
     PetscCall(((ReLCPContextDestroyFn *)kind->destroy_context)(kind->context));
   }
+  NamedShapesForget();
   ShapesForget();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -43,7 +45,7 @@ PetscErrorCode RegisteredShapesDestroy(void)
   Note:
   Every rank must register the same shapes in the same order, before `ReLCPSetFromOptions()`. The shape's centroid must
   be the origin, and its principal axes the body axes. Its volume and inertia are found from the support function, once
-  for each pair of parameters.
+  for each pair of parameters. A shape called box or cylinder takes the name from the built-in one.
 
 .seealso: `ReLCPShapeSetContextDestroy()`, `ReLCPAddBodies()`
 @*/
@@ -54,14 +56,16 @@ PetscErrorCode ReLCPShapeRegister(const char name[], ReLCPSupportFn *support, vo
   PetscFunctionBegin;
   PetscCall(ReLCPInitializePackage());
   PetscCheck(name && support, self, PETSC_ERR_ARG_NULL, "A shape needs a name and a support function");
-  PetscCheck(name[0] && strlen(name) < SHAPE_NAME_SIZE && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")],
-             self, PETSC_ERR_ARG_WRONG,
+  PetscCheck(ShapeNameIsValid(name), self, PETSC_ERR_ARG_WRONG,
              "The name of a shape has 1 to %d small letters, digits and underscores, unlike '%s'", SHAPE_NAME_SIZE - 1,
              name);
-  const int number = ShapeFind(name) < 0 ? ShapeAdd(name, support, context) : ShapeFind(name);
+  /* An application may have had these names before the library did. */
+  const int known = ShapeFind(name);
+  const int number =
+      known < 0 || known == RELCP_BOX || known == RELCP_CYLINDER ? ShapeAdd(name, support, context) : known;
 
   PetscCheck(number >= 0, self, PETSC_ERR_ARG_OUTOFRANGE, "There is no room for '%s' after %d registered shapes", name,
-             MAX_SHAPES - RELCP_FIRST_REGISTERED_SHAPE);
+             RELCP_FIRST_NAMED_SHAPE - RELCP_FIRST_REGISTERED_SHAPE);
   PetscCheck(ShapeKindOf(number)->support == support && ShapeKindOf(number)->context == context, self,
              PETSC_ERR_ARG_WRONG, "Another shape has the name '%s'", name);
   if (shape) *shape = (ReLCPShape)number;
@@ -114,5 +118,100 @@ PetscErrorCode ReLCPShapeGetContextDestroy(ReLCPShape shape, ReLCPContextDestroy
   CheckNotNull(destroy);
   PetscCall(CheckRegistered(shape));
   *destroy = (ReLCPContextDestroyFn *)ShapeKindOf(shape)->destroy_context;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPLoadShapes - Defines the convex polyhedra and the compound bodies of a CSV table
+
+  Collective
+
+  Input Parameters:
++ lcp  - the contact solver
+- path - the file's name
+
+  Options Database Key:
+. -relcp_shapes <file> - loads a file in `ReLCPSetFromOptions()`
+
+  Level: intermediate
+
+  Note:
+  The shapes belong to the whole program, as registered ones do. A name cannot be defined again in another way.
+
+.seealso: `ReLCPShapeFind()`, `ReLCPShapeGetMassProperties()`, `ReLCPShapeRegister()`
+@*/
+PetscErrorCode ReLCPLoadShapes(ReLCP lcp, const char path[])
+{
+  PetscFunctionBegin;
+  CheckObject(lcp, RELCP_CLASSID);
+  CheckNotNull(path);
+  PetscCall(InputLoadShapes(lcp, path));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPShapeFind - Gets the number of a shape from its name
+
+  Not Collective
+
+  Input Parameter:
+. name - of a built-in shape, a registered one, or one of a table
+
+  Output Parameters:
++ shape - its number, for `ReLCPBody`
+- size  - optional: its default sizes; for a shape of a table, the radius at which it is as large as there
+
+  Level: intermediate
+
+.seealso: `ReLCPLoadShapes()`, `ReLCPShapeRegister()`
+@*/
+PetscErrorCode ReLCPShapeFind(const char name[], ReLCPShape *shape, PetscReal size[3])
+{
+  PetscFunctionBegin;
+  CheckNotNull(name);
+  CheckNotNull(shape);
+  PetscCheck(ShapeFind(name) >= 0, PETSC_COMM_SELF, PETSC_ERR_ARG_UNKNOWN_TYPE, "There is no shape '%s'", name);
+  *shape = (ReLCPShape)ShapeFind(name);
+  if (size) Copy(ShapeKindOf(*shape)->default_size, size);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  ReLCPShapeGetMassProperties - Gets the volume, the centroid and the inertia of a body's shape
+
+  Not Collective
+
+  Input Parameter:
+. body - gives the shape, its sizes and its parameters
+
+  Output Parameters:
++ volume   - optional
+. centroid - optional: where the body's centre is in the coordinates of the table of shapes, at the body's size
+- inertia  - optional: the tensor per unit of mass about the centroid, by rows, in the body frame
+
+  Level: intermediate
+
+.seealso: `ReLCPLoadShapes()`, `ReLCPShapeFind()`
+@*/
+PetscErrorCode ReLCPShapeGetMassProperties(const ReLCPBody *body, PetscReal *volume, PetscReal centroid[3],
+                                           PetscReal inertia[9])
+{
+  char   why[WHY_SIZE];
+  double moments[3], principal[4], tensor[6];
+
+  PetscFunctionBegin;
+  CheckNotNull(body);
+  PetscCheck(ShapeCheck(body->shape, body->size, body->shape_parameters, why), PETSC_COMM_SELF,
+             PETSC_ERR_ARG_OUTOFRANGE, "%s", why);
+  const Solid solid = SolidMake(body->shape, body->size, body->shape_parameters);
+
+  if (volume) *volume = SolidVolume(&solid);
+  if (centroid)
+    Scale(NamedScale(&solid), ShapeIsNamed(solid.shape) ? NamedShapeOf(solid.shape)->centroid : (double[3]){0},
+          centroid);
+  SolidInertia(&solid, 1, moments);
+  SolidPrincipalFrame(&solid, principal);
+  QuatTensor(principal, moments, tensor);
+  for (size_t k = 0; inertia && k < 3; k++) SymApply(tensor, (double[3]){k == 0, k == 1, k == 2}, inertia + 3 * k);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

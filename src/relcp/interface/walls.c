@@ -42,13 +42,11 @@ PetscErrorCode ReLCPAddWall(ReLCP lcp, const ReLCPWall *wall, PetscInt *index)
   PetscFunctionBegin;
   CheckObject(lcp, RELCP_CLASSID);
   CheckNotNull(wall);
+  PetscCheck(wall->shape != RELCP_WALL_MESH, ReLCPComm(lcp), PETSC_ERR_ARG_WRONG,
+             "A mesh needs its triangles, so add it with ReLCPAddMeshWall()");
   PetscCheck(WallMake(wall, &made, why), ReLCPComm(lcp), PETSC_ERR_ARG_OUTOFRANGE, "Wall %d: %s",
              lcp->bodies->walls.count, why);
-  snprintf(made.place, sizeof(made.place), "Wall %d", lcp->bodies->walls.count);
-  if (index) *index = lcp->bodies->walls.count;
-  ListPush(&lcp->bodies->walls, &made);
-  PetscCall(ListCheck(&lcp->bodies->walls.untyped));
-  BodiesNoteSceneChange(lcp->bodies);
+  PetscCall(BodiesAddWall(lcp->bodies, &made, index));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -51,14 +51,17 @@ static PetscErrorCode LimitMotion(ReLCP lcp, const Penetration *penetration, int
 {
   const Bodies *bodies = lcp->bodies;
   double(*motion)[MOTION];
+  bool has_sheets = false; /* which a longer motion could carry a body through */
 
   PetscFunctionBegin;
+  ListForEach(wall, &bodies->walls) has_sheets = has_sheets || (wall->present && wall->surface.mesh);
   PetscCall(VecGetArray(lcp->dynamics->motion, (double **)&motion));
   for (int i = 0; i < bodies->owned; i++) {
     const Body  *body = &bodies->body[i];
     const double radius = SolidInnerRadius(&body->solid), displacement = SolidDisplacement(&body->solid, motion[i]);
-    const double turn = Norm(motion[i] + 3), limit = ShapeIsConvex(body->solid.shape) ? Max(radius, penetration->depth)
-                                                                                      : pass_nonconvex_motion * radius;
+    const double turn = Norm(motion[i] + 3), limit = ShapeIsConvex(body->solid.shape) && !has_sheets
+                                                         ? Max(radius, penetration->depth)
+                                                         : pass_nonconvex_motion * radius;
     const double factor = Min(displacement > limit ? limit / displacement : 1, turn > pass_turn ? pass_turn / turn : 1);
     double       direction[3];
 

@@ -11,17 +11,16 @@ enum { DEFAULT_MAIL_RINGS = 10 }; /* along each side */
    density. */
 static PetscErrorCode RemoveOverlaps(ReLCP lcp, const Plan *plan)
 {
-  Bodies     *bodies = lcp->bodies;
-  const Box   box = bodies->box;
-  const int   proxies = bodies->proxies;
-  const Solid model =
-      SolidMake(plan->generator.model.shape, plan->generator.model.size, plan->generator.model.shape_parameters);
+  Bodies   *bodies = lcp->bodies;
+  const Box box = bodies->box;
+  const int proxies = bodies->proxies;
 
   PetscFunctionBegin;
-  for (size_t k = 0; k < (plan->planar ? 2 : 3); k++)
-    if (box.boundary[k] == RELCP_BOUNDARY_NONE &&
-        box.bounds[2 * k + 1] - box.bounds[2 * k] > min_walled_width * SolidOuterRadius(&model))
-      bodies->box.boundary[k] = RELCP_BOUNDARY_WALL;
+  for (size_t k = 0; k < (plan->planar ? 2 : 3); k++) {
+    if (box.boundary[k] != RELCP_BOUNDARY_NONE || PlanLength(plan, (int)k) <= min_walled_width * plan->outer) continue;
+    bodies->box.boundary[k] = RELCP_BOUNDARY_WALL;
+    PetscCall(PetscArraycpy(bodies->box.bounds + 2 * k, plan->bounds + 2 * k, 2));
+  }
   PetscCall(BoxPlaceWalls(&bodies->box, &bodies->walls));
   bodies->proxies = 0;
   PetscCall(StepRefreshBodies(lcp, false));
@@ -42,6 +41,8 @@ static PetscErrorCode RemoveOverlaps(ReLCP lcp, const Plan *plan)
 
 PetscErrorCode GenerateBodies(ReLCP lcp, const GeneratorSettings *settings)
 {
+  GeneratorSettings contained = *settings;
+  bool              crowded = false;
   const BoxRequest *request = &lcp->bodies->box_request;
   PetscInt          existing;
   ReLCPBody        *own;
@@ -55,7 +56,8 @@ PetscErrorCode GenerateBodies(ReLCP lcp, const GeneratorSettings *settings)
   PetscCheck(existing == 0 && !lcp->set_up, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
              "-relcp_generate: bodies can be generated only before the set-up, and not beside those of a file or "
              "another generator");
-  PetscCall(PlanMake(lcp->bodies, settings, &plan));
+  contained.inside = lcp->generator->inside, lcp->generator->has_run = true;
+  PetscCall(PlanMake(lcp->bodies, &contained, &plan));
   if (plan.new_box)
     PetscCall(
         BoxChange(lcp, plan.bounds, request->has_pending ? request->pending : (ReLCPBoundary[3]){RELCP_BOUNDARY_NONE}));
@@ -65,9 +67,13 @@ PetscErrorCode GenerateBodies(ReLCP lcp, const GeneratorSettings *settings)
   const Chunk share = ChunkOf((int)plan.generator.count, size, rank);
 
   PetscCall(PetscMalloc1(share.end - share.begin + 1, &own));
-  for (int i = share.begin; i < share.end; i++) own[i - share.begin] = PlanPlace(&plan, lcp->bodies->seed, i);
-  PetscCall(BodiesAdd(lcp->bodies, share.end - share.begin, own));
+  for (int i = share.begin; i < share.end && !crowded; i++) crowded = !PlanPlace(&plan, i, &own[i - share.begin]);
+  PetscCall(AllreduceOr(ReLCPComm(lcp), &crowded));
+  if (!crowded) PetscCall(BodiesAdd(lcp->bodies, share.end - share.begin, own));
   PetscCall(PetscFree(own));
+  PetscCheck(!crowded, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+             "-relcp_generate_inside: a body up to %.7g across finds no room in wall %" PetscInt_FMT, 2 * plan.outer,
+             contained.inside);
   if (settings->layout == RELCP_LAYOUT_RANDOM && plan.generator.count) PetscCall(RemoveOverlaps(lcp, &plan));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -107,6 +113,8 @@ static const Setting options[] = {
     {"-relcp_generate_count", "Their number", SETTING_INTEGER, OF_START(count), .low = 1},
     {"-relcp_generate_volume_fraction", "Their volume fraction, or area fraction in the plane", SETTING_REAL,
      OF_START(fraction), .sign = POSITIVE},
+    {"-relcp_generate_inside", "The number of a mesh wall to fill", SETTING_INTEGER, MEMBER(BodyGenerator, inside),
+     .low = BOX_SIDES, .zero_is_default = true, .storage = UNSTORED_START},
     {"-relcp_generate_columns", "Chainmail: rings in a row (by default 10)", SETTING_INTEGER, OF_START(columns),
      .low = 1},
     {"-relcp_generate_rows", "Chainmail: rows (by default 10)", SETTING_INTEGER, OF_START(rows), .low = 1},
@@ -143,6 +151,17 @@ static PetscErrorCode CreateBodies(ReLCP lcp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode SetUp(ReLCP lcp)
+{
+  PetscFunctionBegin;
+  PetscCheck(
+      lcp->generator->has_run || lcp->restart ||
+          !(lcp->generator->inside || MixtureIsSet(&lcp->bodies->mixtures[RELCP_SUPPLY_GENERATOR])),
+      ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+      "A mixture, a distribution of sizes or a container has been given for -relcp_generate, but nothing is generated");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Destroy(ReLCP lcp)
 {
   PetscFunctionBegin;
@@ -162,6 +181,7 @@ const Component generator_component = {
     .create = Create,
     .setfromoptions = SetFromOptions,
     .createbodies = CreateBodies,
+    .setup = SetUp,
     .destroy = Destroy,
     .loadsettings = LoadSettings,
 };

@@ -35,6 +35,8 @@ typedef struct Adaptation {
 typedef struct BodyGenerator {
   GeneratorSettings settings; /* from the options */
   bool              done;     /* they have been followed, or a checkpoint takes their place */
+  PetscInt          inside;   /* for the options and the calls alike */
+  bool              has_run;
 } BodyGenerator;
 
 static inline bool GeneratorIsWanted(const BodyGenerator *generator)
