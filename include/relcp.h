@@ -10,6 +10,7 @@
 #include <relcp/growth.h>
 #include <relcp/impact.h>
 #include <relcp/joints.h>
+#include <relcp/materials.h>
 #include <relcp/output.h>
 #include <relcp/solver.h>
 #include <relcp/sources.h>

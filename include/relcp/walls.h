@@ -50,6 +50,7 @@ PETSC_EXTERN PetscErrorCode ReLCPGetWallMesh(ReLCP lcp, PetscInt index, PetscInt
                                              PetscReal orientation[4]);
 PETSC_EXTERN PetscErrorCode ReLCPGetTriangleForces(ReLCP lcp, PetscInt index, PetscReal forces[]);
 
+PETSC_EXTERN PetscErrorCode ReLCPLoadBodyMotions(ReLCP lcp, const char path[]);
 PETSC_EXTERN PetscErrorCode ReLCPSetBodyMotion(ReLCP lcp, PetscInt64 first_id, PetscInt64 last_id,
                                                const ReLCPMotion *motion);
 PETSC_EXTERN PetscErrorCode ReLCPGetBodyMotion(ReLCP lcp, PetscInt64 id, ReLCPMotion *motion);

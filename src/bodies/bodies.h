@@ -122,6 +122,7 @@ typedef struct Bodies {
   Mixture mixtures[SUPPLIES];
 
   double density;      /* of those that have no mass */
+  double least_margin; /* of contact: the gap across which bodies may pull on each other */
   double min_diameter; /* as of the last validation */
   bool   growing;      /* their lengths change from step to step */
 

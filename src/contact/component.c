@@ -97,6 +97,7 @@ static Table CacheTable(const NeighbourList *neighbours)
                      friction_data[] = {PAIR_FORCES,
                                         REALS("friction_ratio", CachedForce, history.ratio),
                                         REALS("slip_speed", CachedForce, history.speed),
+                                        REALS("friction_torque", CachedForce, history.torque),
                                         {0}};
 
   return (Table){"CarriedForces", CachedForceSize(neighbours),

@@ -16,6 +16,7 @@ typedef struct {
   double point[3];
   double time;       /* within the step, of the pose that it is linearised at */
   double gap, drift; /* the offset is gap + drift; walls, periodic images and growth drift in one step */
+  double pull;       /* its share of the pair's cohesion, by which its normal force is less than that of its rows */
   double correction; /* the last one of its gap, or 0; see lasting.c */
 } ContactRow;        /* one that has been replaced has an infinite gap */
 
@@ -66,6 +67,7 @@ typedef struct {
   bool body_frame;    /* give the torques of later poses in the start pose's body frame */
 
   bool   friction;
+  bool   turning;      /* rolling or twisting friction */
   bool   unstabilised; /* leave existing overlaps as they are */
   bool   adaptive;     /* OverlapStats must have the relative motion of all pairs */
   double dt;
@@ -97,6 +99,12 @@ static inline Pair *PairOfContact(const Contacts *contacts, const ContactRow *co
   return contacts->neighbours.list.items + contact->pair;
 }
 
+/* The material of a pair's second side. */
+static inline int SecondMaterial(const Bodies *bodies, const Pair *pair)
+{
+  return pair->j < 0 ? WallOf(bodies, pair->j)->material : bodies->body[pair->j].material;
+}
+
 static inline Link LinkOfPair(const Pair *pair, int row)
 {
   return (Link){row, pair->i, PetscMax(pair->j, -1)};
@@ -109,6 +117,9 @@ PetscErrorCode ContactsFindMore(Contacts *contacts, double tolerance);
 
 /* After ContactsFindFirst(): the share of all ranks' candidates that span resting faces. */
 PetscErrorCode ContactsPatchShare(const Contacts *contacts, double *share);
+
+/* After ContactsFindFirst(): gives the candidates their pulls, and adds those to the free motion. */
+PetscErrorCode ContactsApplyCohesion(ReLCP lcp);
 
 /* Appends the rows of the candidates that the last narrow phase found. */
 PetscErrorCode ContactsAppend(Contacts *contacts, Rows *rows);

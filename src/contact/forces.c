@@ -10,7 +10,13 @@ typedef struct {
   double virial[MAX_CHUNKS][9], loaded[MAX_CHUNKS];
 } Sums;
 
-/* Adds a contact's force to those of its bodies that are in the range. The first chunk also takes the walls. */
+/* The first chunk also takes the walls. */
+static inline bool IsInRange(int body, Chunk range)
+{
+  return body < 0 ? range.index == 0 : body >= range.begin && body < range.end;
+}
+
+/* Adds a contact's force to those of its bodies that are in the range. */
 static inline void AddLoad(const Sums *sums, Chunk range, const ContactRow *contact, const double force[3])
 {
   const Pair *pair = PairOfContact(sums->contacts, contact);
@@ -19,7 +25,7 @@ static inline void AddLoad(const Sums *sums, Chunk range, const ContactRow *cont
   for (int side = 0; side < 2; side++) {
     const int body = side ? pair->j : pair->i;
 
-    if (body < 0 ? range.index > 0 : body < range.begin || body >= range.end) continue;
+    if (!IsInRange(body, range)) continue;
     Scale(side ? 1 : -1, force, signed_force);
     Copy(contact->arm[side], arm);
     if (body < 0) AddScaled(contact->point, -1, WallOf(sums->contacts->bodies, body)->surface.point, arm);
@@ -34,6 +40,18 @@ static inline void AddLoad(const Sums *sums, Chunk range, const ContactRow *cont
 static void ImpactContactForce(const ImpactContact *impact_contact, double force[3])
 {
   AddScaled(impact_contact->friction, impact_contact->force, impact_contact->found.row.n, force);
+}
+
+static void AddTurningLoad(const Sums *sums, Chunk range, const TurningFriction *turning)
+{
+  const Pair *pair = &sums->contacts->neighbours.list.items[turning->pair];
+  double      torque[3];
+
+  TurningTorque(sums->rows, turning, torque);
+  for (int side = 0; side < 2; side++)
+    if (IsInRange(side ? pair->j : pair->i, range))
+      AddScaled(sums->loads[side ? pair->j : pair->i] + 3, side ? 1 : -1, torque,
+                sums->loads[side ? pair->j : pair->i] + 3);
 }
 
 static void LoadChunk(Chunk chunk, void *context)
@@ -51,6 +69,7 @@ static void LoadChunk(Chunk chunk, void *context)
       AddLoad(sums, chunk, contacts->rows.items + k, sums->forces[k]);
   for (int k = 0; k < contacts->impact_contacts.count; k++)
     ImpactContactForce(&impact_contacts[k], force), AddLoad(sums, chunk, &impact_contacts[k].found.contact, force);
+  ListForEach(turning, &contacts->friction.turning) AddTurningLoad(sums, chunk, turning);
 }
 
 /* Turns the force-weighted sums into means. An unloaded manifold point gets the pair's mean, as a first guess. */
@@ -86,10 +105,10 @@ static void SumPair(const Sums *sums, Pair *pair, double virial[9], double *load
     double       friction[3], values[3], d[3];
     const double force = LawOf(contacts, &all[k])->force(contacts, sums->rows, &all[k], friction);
 
-    AddScaled(friction, force, ContactNormalRow(contacts, sums->rows, &all[k])->n, sums->forces[k]);
-    if (force == 0) continue;
+    AddScaled(friction, force - all[k].pull, ContactNormalRow(contacts, sums->rows, &all[k])->n, sums->forces[k]);
+    if (force == 0 && all[k].pull == 0) continue;
     pair->force[all[k].manifold_point] += force;
-    if (all[k].friction_contact >= 0) {
+    if (force != 0 && all[k].friction_contact >= 0) {
       if (pair->history < 0) history = (FrictionHistory){0}, pair->history = contacts->neighbours.histories.count;
       FrictionContactMeasure(contacts->friction.contacts.items + all[k].friction_contact, contacts->bodies, values);
       AddScaled(history.ratio[all[k].manifold_point], 1, friction, history.ratio[all[k].manifold_point]);
@@ -101,6 +120,10 @@ static void SumPair(const Sums *sums, Pair *pair, double virial[9], double *load
     PairOffset(contacts->bodies, pair, &contacts->bodies->body[pair->i].solid, &contacts->bodies->body[pair->j].solid,
                0, d);
     AddOuter(d, sums->forces[k], virial);
+  }
+  if (contacts->rules.turning && pair->turning >= 0 && PairLoad(pair) > 0) {
+    if (pair->history < 0) history = (FrictionHistory){0}, pair->history = contacts->neighbours.histories.count;
+    TurningTorque(sums->rows, &contacts->friction.turning.items[pair->turning], history.torque);
   }
   if (pair->history < 0) return;
   AverageHistory(pair, &history);
@@ -216,5 +239,5 @@ void ContactsDescribe(const Contacts *contacts, const Rows *rows, int index, ReL
 
   Locate(contacts, row, contact);
   Copy(ContactNormalRow(contacts, rows, row)->n, contact->normal);
-  contact->force = LawOf(contacts, row)->force(contacts, rows, row, contact->friction);
+  contact->force = LawOf(contacts, row)->force(contacts, rows, row, contact->friction) - row->pull;
 }

@@ -226,8 +226,9 @@ static double LimitReach(const NarrowPhase *phase, const Pair *pair, double reac
 {
   const ContactRules *rules = &phase->contacts->rules;
 
-  return rules->last_solve || rules->depenetrating ? reach
-                                                   : Min(reach, first_row_reach * SmallerRadius(phase->bodies, pair));
+  return rules->last_solve || rules->depenetrating
+             ? reach
+             : Min(reach, Max(phase->bodies->least_margin, first_row_reach * SmallerRadius(phase->bodies, pair)));
 }
 
 /* The gap up to which a pair may touch in this step, and so needs the points of its faces. */

@@ -3,23 +3,42 @@
 #define RELCP_CONTACT_MATERIALS_H
 
 #include "sys/sys.h"
+#include <relcp/materials.h>
 
-typedef struct {
-  double friction;
+enum { COEFFICIENTS = RELCP_COEFFICIENT_COHESION + 1 };
+
+#define COEFFICIENT_NAMES "friction", "rolling_friction", "twisting_friction", "restitution", "cohesion"
+
+typedef union {
+  struct {
+    double friction, rolling, twisting, restitution, cohesion;
+  };
+  double of[COEFFICIENTS]; /* by ReLCPCoefficient */
 } Material;
 
 typedef struct {
   int      low, high; /* the two materials */
+  int      given;     /* a bit for each coefficient that is its own */
   Material material;
 } MaterialPair;
 
 typedef struct {
-  Material             standard; /* for pairs that are not listed */
+  Material             standard; /* what a pair does not have of its own; the restitution is the impact operator's */
   ListOf(MaterialPair) pairs;    /* sorted */
+  double               cohesion_range;
 } Materials;
 
-Material       MaterialsFind(const Materials *materials, int material, int other);
-PetscErrorCode MaterialsSetFriction(MPI_Comm comm, Materials *materials, int material, int other, double friction);
-bool           MaterialsHaveFriction(const Materials *materials);
+Material MaterialsFind(const Materials *materials, int material, int other);
+double   MaterialsRestitution(const Materials *materials, int material, int other, double standard);
+
+/* Returns what a value of the coefficient must be, or NULL if it is that. */
+const char    *CoefficientFault(ReLCPCoefficient which, double value);
+PetscErrorCode MaterialsSet(MPI_Comm comm, const char *origin, Materials *materials, int material, int other,
+                            ReLCPCoefficient which, double value);
+
+/* Whether the coefficient is positive for any pair; and the same for the rolling or twisting, and for any, friction. */
+bool MaterialsHave(const Materials *materials, ReLCPCoefficient which);
+bool MaterialsResistTurning(const Materials *materials);
+bool MaterialsHaveFriction(const Materials *materials);
 
 #endif

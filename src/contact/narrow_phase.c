@@ -293,7 +293,7 @@ static const PairTests *TestsOf(const Contacts *contacts)
 PetscErrorCode ContactsFindFirst(Contacts *contacts)
 {
   contacts->rows.count = contacts->impact_contacts.count = contacts->growth_rows.count = 0;
-  contacts->friction.contacts.count = contacts->friction.facets.count = 0;
+  contacts->friction.contacts.count = contacts->friction.facets.count = contacts->friction.turning.count = 0;
   return TestAllPairs(contacts, TestsOf(contacts)->at_start, contacts->rules.tolerance);
 }
 

@@ -93,9 +93,9 @@ static bool VisitPair(int i, int j, const int shift[3], int chunk, void *context
   for (int k = 0; k < 3; k++) d[k] += bodies->body[j].solid.x[k] - bodies->body[i].solid.x[k];
   AddScaled(bodies->body[j].sweep, -1, bodies->body[i].sweep, sweep);
   if (!SpheresMeet(&bodies->body[i], &bodies->body[j], d, sweep)) return true;
-  const int    sign = BodyHoldsPair(&bodies->body[i], &bodies->body[j]) ? 1 : -1;
-  const int    first = sign > 0 ? i : j, second = sign > 0 ? j : i;
-  Pair         pair = {.i = first, .j = second, .part = {WHOLE_BODY, WHOLE_BODY}, .last_row = -1, .history = -1};
+  const int sign = BodyHoldsPair(&bodies->body[i], &bodies->body[j]) ? 1 : -1;
+  const int first = sign > 0 ? i : j, second = sign > 0 ? j : i;
+  Pair pair = {.i = first, .j = second, .part = {WHOLE_BODY, WHOLE_BODY}, .last_row = -1, .history = -1, .turning = -1};
   const Body  *a = &bodies->body[pair.i], *b = &bodies->body[pair.j];
   const double reach = a->skin + b->skin + Norm(sweep);
   ContactPoint point;
@@ -140,10 +140,15 @@ static void FindWalls(const Search *search, PairList *found)
 
       if (!wall->surface.mesh) NearestOnSurface(&body->solid, &wall->surface, reach, &nearest);
       if (nearest.gap > reach && !everywhere) continue;
-      AddPair(
-          search,
-          &(Pair){.i = i, .j = j, .part = {WHOLE_BODY, WHOLE_BODY}, .last_row = -1, .history = -1, .gap = nearest.gap},
-          everywhere ? INFINITY : reach, found);
+      AddPair(search,
+              &(Pair){.i = i,
+                      .j = j,
+                      .part = {WHOLE_BODY, WHOLE_BODY},
+                      .last_row = -1,
+                      .history = -1,
+                      .turning = -1,
+                      .gap = nearest.gap},
+              everywhere ? INFINITY : reach, found);
     }
   }
 }

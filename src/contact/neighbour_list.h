@@ -15,6 +15,7 @@ typedef struct {
   int    part[2];   /* which part of a compound, patch of a mesh or proxy sphere; or WHOLE_BODY */
   int    last_row;  /* its latest ContactRow in this step, or -1 */
   int    history;   /* its index in NeighbourList.histories, or -1 */
+  int    turning;   /* with rolling or twisting friction: its index in Friction.turning, or -1 */
   double gap;       /* at the start of the step; only a lower bound if they are far apart */
   double normal[3]; /* the latest one found */
   double force[MANIFOLD_POINTS];
@@ -35,6 +36,7 @@ static inline double PairLoad(const Pair *pair)
 typedef struct {
   double ratio[MANIFOLD_POINTS][3]; /* its force over the normal one */
   double speed[MANIFOLD_POINTS];    /* of the slip */
+  double torque[3];                 /* of the pair's rolling and twisting friction, on its second body */
 } FrictionHistory;
 
 /* What identifies a pair on any rank and in any list. */

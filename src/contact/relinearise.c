@@ -67,15 +67,6 @@ static int PointsAt(const Bodies *bodies, const Pair *pair, double time, double 
   return count;
 }
 
-static double PairForce(const Contacts *contacts, const Rows *rows, const Pair *pair)
-{
-  double force = 0;
-
-  for (int k = pair->last_row; k >= 0; k = contacts->rows.items[k].previous)
-    force += ContactNormalForce(contacts, rows, &contacts->rows.items[k]);
-  return force;
-}
-
 /* The latest time, up to 1, at which the pair is within its trust radius. */
 static double TrustedTime(const Contacts *contacts, const Pair *pair, double squeeze)
 {

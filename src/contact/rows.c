@@ -40,14 +40,13 @@ static void Record(Contacts *contacts, ContactCandidate *found, int row, int ind
   contacts->rows.items[index] = found->contact;
 }
 
-/* Planar bodies that lie on each other or on a floor press on nothing, so they have no friction there. */
+/* Planar bodies that lie on each other or on a floor press on nothing, so they have no friction or cohesion there. */
 Material ContactsMaterial(const Contacts *contacts, const Pair *pair, const double normal[3])
 {
   const Bodies *bodies = contacts->bodies;
 
-  if (!contacts->rules.friction || (bodies->planar && normal[0] == 0 && normal[1] == 0)) return (Material){0};
-  return MaterialsFind(&contacts->materials, bodies->body[pair->i].material,
-                       pair->j < 0 ? WallOf(bodies, pair->j)->material : bodies->body[pair->j].material);
+  if (bodies->planar && normal[0] == 0 && normal[1] == 0) return (Material){0};
+  return MaterialsFind(&contacts->materials, bodies->body[pair->i].material, SecondMaterial(bodies, pair));
 }
 
 typedef struct {

@@ -47,6 +47,7 @@ static PetscErrorCode Start(ReLCPSource source, StartViolation *violation)
                                      .last_solve = !lcp->bounds_overlap,
                                      .body_frame = lcp->dynamics->law == RELCP_INERTIAL,
                                      .friction = MaterialsHaveFriction(&contacts->materials),
+                                     .turning = MaterialsResistTurning(&contacts->materials),
                                      .unstabilised = lcp->unstabilised,
                                      .dt = lcp->attempt.dt,
                                      .tolerance = lcp->tolerance,
@@ -55,6 +56,8 @@ static PetscErrorCode Start(ReLCPSource source, StartViolation *violation)
   contacts->law = contacts->rules.friction ? FrictionChooseLaw(lcp) : &frictionless_law;
   contacts->flung.count = 0;
   PetscCall(ContactsFindFirst(contacts));
+  if (contacts->rules.turning) TurningBegin(contacts);
+  if (!lcp->attempt.depenetrating && lcp->bodies->least_margin > 0) PetscCall(ContactsApplyCohesion(lcp));
   PetscCall(ContactsPatchShare(contacts, &source->patch_share));
   *violation = (StartViolation){contacts->overlaps.worst.depth, contacts->overlaps.squares};
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -99,6 +102,15 @@ static PetscErrorCode Inspect(ReLCPSource source, const ReLCPTrial *trial, doubl
   if (trial->solves > 0 && inertial && contacts->rules.warm && !contacts->growth_in_objective)
     ContactsCorrectLasting(contacts, source->rows);
   PetscCall(ContactsAppend(contacts, source->rows));
+  PetscCall(TurningFollowForces(contacts, source->rows));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Refine(ReLCPSource source, Refinement *refinement)
+{
+  PetscFunctionBegin;
+  PetscCall(FrictionRefine(source, refinement));
+  PetscCall(TurningRefine(source, refinement));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -118,6 +130,10 @@ static bool NameRow(ReLCPSource source, int row, char text[NAME_SIZE])
   const Contacts *contacts = source->lcp->contacts;
   ReLCPContact    described;
 
+  ListForEach(turning, &contacts->friction.turning)
+    for (int block = 0; block < TURNING_BLOCKS; block++)
+      if (turning->row[block] >= 0 && row >= turning->row[block] && row < turning->row[block] + 3)
+        row = contacts->rows.items[contacts->neighbours.list.items[turning->pair].last_row].row;
   ListForEach(contact, &contacts->rows)
     ContactForEachRow(own, contacts, contact) {
       if (own != row) continue;
@@ -144,7 +160,7 @@ const SourceOps contact_source = {
     .start = Start,
     .settrial = SetTrial,
     .inspect = Inspect,
-    .refine = FrictionRefine,
+    .refine = Refine,
     .validate = ContactsRelineariseOpen,
     .nudge = ContactsRelineariseWedged,
     .namerow = NameRow,

@@ -66,3 +66,23 @@ PetscErrorCode DynamicsApplyImpulses(Dynamics *dynamics, const Bodies *bodies, d
   *free_motion = dynamics->corrected_motion;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode DynamicsAddLoad(Dynamics *dynamics, Vec load)
+{
+  const double(*motion)[MOTION];
+
+  PetscFunctionBegin;
+  PetscCall(VecAXPY(dynamics->force, 1, load));
+  PetscCall(MatMult(DynamicsW(dynamics), load, dynamics->corrected_motion));
+  PetscCall(VecAXPY(dynamics->free_motion, 1, dynamics->corrected_motion));
+  PetscCall(VecGetArrayRead(dynamics->corrected_motion, (const double **)&motion));
+  for (int i = 0; i < dynamics->rotors.count; i++) {
+    Rotor *rotor = &dynamics->rotors.items[i];
+
+    if (rotor->state == ROTOR_NONE || Norm(motion[i] + 3) == 0) continue;
+    AddScaled(rotor->linear_turn, 1, motion[i] + 3, rotor->linear_turn);
+    rotor->state = ROTOR_LOADED;
+  }
+  PetscCall(VecRestoreArrayRead(dynamics->corrected_motion, (const double **)&motion));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -70,7 +70,8 @@ static void MarginChunk(Chunk chunk, void *context)
 
     Copy(e->queries[i].drift, body->drift);
     body->displacement = ExpectedDisplacement(e, i);
-    body->contact_margin = Max(body->displacement, min_contact_margin * SolidInnerRadius(&body->solid));
+    body->contact_margin =
+        Max(body->displacement, Max(e->bodies->least_margin, min_contact_margin * SolidInnerRadius(&body->solid)));
   }
 }
 

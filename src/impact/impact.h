@@ -13,12 +13,13 @@ typedef struct ImpactProblem {
   Mat             delassus; /* optional: N'WN, which the operator scales in place */
   Vec             velocity;
   const double   *offset;
-  const double   *slack;     /* an approach up to this speed is no impact */
-  const bool     *bilateral; /* the row's speed must be zero; what it has at first is removed inelastically */
-  const OrderKey *key;       /* orders the rows; the operator puts their global index in the last part */
-  PetscInt64      event;     /* gives each impact its own random order */
-  bool            inelastic; /* whatever the operator's restitution */
-  ReLCP           solver;    /* is polled in long loops; the impact fails at once if its step is interrupted */
+  const double   *slack;       /* an approach up to this speed is no impact */
+  const bool     *bilateral;   /* the row's speed must be zero; what it has at first is removed inelastically */
+  const OrderKey *key;         /* orders the rows; the operator puts their global index in the last part */
+  const double   *restitution; /* of each row, in place of the operator's */
+  PetscInt64      event;       /* gives each impact its own random order */
+  bool            inelastic;   /* whatever the operator's restitution */
+  ReLCP           solver;      /* is polled in long loops; the impact fails at once if its step is interrupted */
 } ImpactProblem;
 
 extern PetscFunctionList impact_types;

@@ -260,15 +260,38 @@ static PetscErrorCode SolveInelastic(Collision *c)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Sets work[0] to the mean restitution of each row's cluster, by the energy that its rows take in the inelastic impact.
+   A blend with a share for each row could gain energy, or leave an approach. */
+static PetscErrorCode AverageRestitution(Collision *c)
+{
+  double *mean = c->work[0], *weight = c->work[1];
+
+  PetscFunctionBegin;
+  for (int r = 0; r < c->count; r++) {
+    weight[r] = c->role[r] == ROW_IDLE || c->role[r] == ROW_BILATERAL ? 0 : Max(c->step[r], 0) * Max(-c->arrival[r], 0);
+    mean[r] = weight[r] * c->problem->restitution[r];
+  }
+  PetscCall(ClustersReduce(c->clusters, MPI_SUM, mean));
+  PetscCall(ClustersReduce(c->clusters, MPI_SUM, weight));
+  for (int r = 0; r < c->count; r++) mean[r] = weight[r] > 0 ? mean[r] / weight[r] : 0;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode CollisionRun(Collision *c)
 {
+  const bool   by_row = c->problem->restitution && !c->problem->inelastic;
   const double restitution = c->problem->inelastic ? 0 : c->impact->restitution;
 
   PetscFunctionBegin;
   c->regularisation = regularisation;
-  if (restitution > 0) PetscCall(SolveElastic(c));
-  if (restitution == 1 || !c->impact->statistics.converged) PetscFunctionReturn(PETSC_SUCCESS);
+  if (by_row || restitution > 0) PetscCall(SolveElastic(c));
+  if ((!by_row && restitution == 1) || !c->impact->statistics.converged) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SolveInelastic(c));
-  for (int r = 0; r < c->count; r++) c->total[r] = restitution * c->total[r] + (1 - restitution) * c->step[r];
+  if (by_row) PetscCall(AverageRestitution(c));
+  for (int r = 0; r < c->count; r++) {
+    const double share = by_row ? c->work[0][r] : restitution;
+
+    c->total[r] = share * c->total[r] + (1 - share) * c->step[r];
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -2,6 +2,7 @@
 #include "io/input.h"
 #include "bodies/swarm_archive.h"
 #include "component/component.h"
+#include "contact/contacts.h"
 
 static void *State(ReLCP lcp)
 {
@@ -38,6 +39,19 @@ static PetscErrorCode ReadShapes(Options o, const Setting *setting, void *state)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* They are read at once too, so that -relcp_friction_pairs overrides them. */
+static PetscErrorCode ReadMaterials(Options o, const Setting *setting, void *state)
+{
+  Input *input = state;
+
+  PetscFunctionBegin;
+  PetscCall(SettingReadOption(o, SettingOfSolver(o, setting, state), NULL));
+  if (!input->materials_path || input->has_materials) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MaterialsLoad(PetscObjectComm(o.object), input->materials_path, &((ReLCP)o.object)->contacts->materials));
+  input->has_materials = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static const Setting settings[] = {
     {"-relcp_shapes", "Polyhedra and compound bodies: a CSV table", SETTING_TEXT, MEMBER(Input, shapes_path),
      .storage = UNSTORED_PATH, .read = ReadShapes},
@@ -59,6 +73,10 @@ static const Setting settings[] = {
      MEMBER(Input, settings.link_collide), .storage = UNSTORED_START},
     {"-relcp_joints", "Joints: a CSV table", SETTING_TEXT, MEMBER(Input, joints_path), .storage = UNSTORED_PATH},
     {"-relcp_walls", "Walls: a CSV table", SETTING_TEXT, MEMBER(Input, walls_path), .storage = UNSTORED_PATH},
+    {"-relcp_body_motions", "Motions of fixed bodies: a CSV table", SETTING_TEXT, MEMBER(Input, motions_path),
+     .storage = UNSTORED_PATH},
+    {"-relcp_materials", "Coefficients between pairs of materials: a CSV table", SETTING_TEXT,
+     MEMBER(Input, materials_path), .storage = UNSTORED_PATH, .read = ReadMaterials},
     {0}};
 
 /* A two-dimensional run of LAMMPS must be periodic along z, in a box that is usually thinner than its particles. Such a
@@ -159,6 +177,10 @@ static PetscErrorCode SetFromOptions(ReLCP lcp, PETSC_UNUSED Options o)
 
   PetscFunctionBegin;
   if (input->bodies_path && !input->has_bodies) lcp->bodies->box_request.awaits_bounds = true;
+  if (input->motions_path && !input->has_motions) {
+    PetscCall(BodyMotionsLoad(ReLCPComm(lcp), input->motions_path, lcp->statistics.time, lcp->dynamics));
+    input->has_motions = true;
+  }
   if (!input->walls_path || input->has_walls) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(InputLoadWalls(lcp, input->walls_path));
   input->has_walls = true;
@@ -198,14 +220,15 @@ static PetscErrorCode Destroy(ReLCP lcp)
 
 static PetscErrorCode LoadSettings(ReLCP lcp, Archive *archive)
 {
-  lcp->input->has_bodies = lcp->input->has_joints = lcp->input->has_walls = lcp->input->has_shapes = true;
+  lcp->input->has_bodies = lcp->input->has_joints = lcp->input->has_walls = lcp->input->has_shapes =
+      lcp->input->has_motions = true;
   return ArchiveReadShapes(archive, &(StoredShapes){0});
 }
 
 static PetscErrorCode Load(ReLCP lcp, Archive *archive, PETSC_UNUSED bool *same_scene)
 {
   const char *paths[] = {lcp->input->bodies_path, lcp->input->joints_path, lcp->input->walls_path,
-                         lcp->input->shapes_path};
+                         lcp->input->shapes_path, lcp->input->motions_path};
 
   PetscFunctionBegin;
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(paths); k++)

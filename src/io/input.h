@@ -5,8 +5,9 @@
 #include "io/formats/tables.h"
 
 typedef struct Input {
-  char *bodies_path, *joints_path, *walls_path, *shapes_path; /* from the options */
-  bool  has_bodies, has_joints, has_walls, has_shapes; /* those have been read, or a checkpoint takes their place */
+  /* From the options; and whether each has been read, or a checkpoint takes its place. */
+  char        *bodies_path, *joints_path, *walls_path, *shapes_path, *motions_path, *materials_path;
+  bool         has_bodies, has_joints, has_walls, has_shapes, has_motions, has_materials;
   ReadSettings settings;
 } Input;
 

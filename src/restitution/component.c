@@ -64,7 +64,9 @@ static PetscErrorCode SetFromOptions(ReLCP lcp, PETSC_UNUSED Options o)
 static PetscErrorCode Check(ReLCP lcp)
 {
   PetscFunctionBegin;
-  if (!RestitutionIsOn(lcp->restitution)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!RestitutionIsOn(lcp)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCheck(lcp->dynamics->law == RELCP_INERTIAL || lcp->restitution->impact->restitution > 0, ReLCPComm(lcp),
+             PETSC_ERR_USER_INPUT, "-relcp_materials: a restitution above 0 needs -relcp_dynamics inertial");
   PetscCheck(lcp->dynamics->law == RELCP_INERTIAL, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
              "-relcp_restitution: %.7g needs -relcp_dynamics inertial", lcp->restitution->impact->restitution);
   PetscCheck(lcp->growth->sensitivity == 0, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
@@ -78,7 +80,7 @@ static PetscErrorCode Check(ReLCP lcp)
 
 static PetscErrorCode View(ReLCP lcp, PetscViewer viewer)
 {
-  return RestitutionIsOn(lcp->restitution) ? ReLCPImpactView(lcp->restitution->impact, viewer) : PETSC_SUCCESS;
+  return RestitutionIsOn(lcp) ? ReLCPImpactView(lcp->restitution->impact, viewer) : PETSC_SUCCESS;
 }
 
 static PetscErrorCode Reset(ReLCP lcp)

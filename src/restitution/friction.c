@@ -77,7 +77,7 @@ PetscErrorCode ResponseIntegrateSingles(Response *response)
 
     if (!IsSingle(response, k) || !ResponseApproaches(response, k)) continue;
     for (int d = 0; d < 3; d++) impacts[k].velocity[d] = ResponseSpeed(response, k, d);
-    impacts[k].friction = own->coefficient, impacts[k].restitution = lcp->restitution->impact->restitution;
+    impacts[k].friction = own->coefficient, impacts[k].restitution = ResponseRestitution(response, k);
     if (!RouthIntegrate(&impacts[k], impulse)) continue;
     Copy(impulse, own->push);
     response->contacts[k].force = own->compression = impulse[0];

@@ -163,20 +163,23 @@ PetscErrorCode ResponseApplyOperator(Response *response, bool inelastic)
 {
   Restitution  *restitution = response->lcp->restitution;
   const Rows   *rows = response->rows;
-  double       *slack;
+  const bool    by_pair = response->lcp->contacts->materials.pairs.count > 0;
+  double       *slack, *coefficients;
   OrderKey     *key;
   const double *forces;
 
   PetscFunctionBegin;
-  PetscCall(PetscCalloc2(rows->count + 1, &slack, rows->count + 1, &key));
+  PetscCall(PetscCalloc3(rows->count + 1, &slack, rows->count + 1, &key, rows->count + 1, &coefficients));
   for (int k = 0, r = response->coupled.count; k < response->count; k++, r++)
-    slack[r] = response->contacts[k].slack, key[r] = KeyOf(response->lcp, &response->contacts[k]);
+    slack[r] = response->contacts[k].slack, key[r] = KeyOf(response->lcp, &response->contacts[k]),
+    coefficients[r] = ResponseRestitution(response, k);
   PetscCall(Resolve(response, (ImpactProblem){.velocity = restitution->velocity,
                                               .offset = rows->offset,
                                               .slack = slack,
                                               .key = key,
+                                              .restitution = by_pair ? coefficients : NULL,
                                               .inelastic = inelastic}));
-  PetscCall(PetscFree2(slack, key));
+  PetscCall(PetscFree3(slack, key, coefficients));
   if (!restitution->impact->statistics.converged) PetscCall(FailAtRow(response, restitution->impact->culprit));
   PetscCall(VecGetArrayRead(restitution->qp.forces, &forces));
   ResponseAddForces(response, forces);

@@ -84,6 +84,15 @@ static inline double ResponseSpeed(const Response *response, int k, int directio
          (direction ? own->offset[direction] : contact->found.offset);
 }
 
+static inline double ResponseRestitution(const Response *response, int k)
+{
+  ReLCP       lcp = response->lcp;
+  const Pair *pair = PairOfContact(lcp->contacts, &response->contacts[k].found.contact);
+
+  return MaterialsRestitution(&lcp->contacts->materials, lcp->bodies->body[pair->i].material,
+                              SecondMaterial(lcp->bodies, pair), lcp->restitution->impact->restitution);
+}
+
 static inline bool ResponseApproaches(const Response *response, int k)
 {
   return ResponseSpeed(response, k, 0) < -response->contacts[k].slack;

@@ -15,9 +15,10 @@ typedef struct Restitution {
   bool           collided;         /* this attempt has impacts, so `velocity` is valid for all bodies */
 } Restitution;
 
-static inline bool RestitutionIsOn(const Restitution *restitution)
+static inline bool RestitutionIsOn(ReLCP lcp)
 {
-  return restitution->impact->restitution > 0;
+  return lcp->restitution->impact->restitution > 0 ||
+         MaterialsHave(&lcp->contacts->materials, RELCP_COEFFICIENT_RESTITUTION);
 }
 
 /* Computes the velocities after the impacts, once the recursion has converged. May call ReLCPFail(). */

@@ -1,4 +1,5 @@
 /* The velocities after a step with impacts: the steady motion (see detection.h), and then the impact response. */
+#include "contact/laws/law.h"
 #include "dynamics/dynamics.h"
 #include "joints/joints.h"
 #include "restitution/restitution.h"
@@ -72,6 +73,7 @@ static PetscErrorCode SolveSteadyRows(ReLCP lcp, bool has_other_rows)
   friction->decides_no_pose = !has_other_rows;
   friction->stopped_short = false;
   friction->proximal_epoch = 0; /* without the impacts the forces differ too much for the last proximal term */
+  PetscCall(TurningFollowForces(lcp->contacts, RecursionRows(lcp)));
   PetscCall(ReLCPSolveRows(lcp));
   friction->decides_no_pose = false;
   if (!friction->stopped_short || lcp->reason < 0) PetscFunctionReturn(PETSC_SUCCESS);
@@ -143,7 +145,7 @@ PetscErrorCode RestitutionSolve(ReLCP lcp)
 
   PetscFunctionBegin;
   *collided = false;
-  if (!RestitutionIsOn(lcp->restitution) || !lcp->progress.rows) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!RestitutionIsOn(lcp) || !lcp->progress.rows) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscLogEventBegin(relcp_events.impact, 0, 0, 0, 0));
   const size_t total = (size_t)lcp->bodies->total + 1;
 

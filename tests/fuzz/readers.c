@@ -1,6 +1,7 @@
-/* A target for libFuzzer. Each input is read as bodies, joints and walls. A reader must either give sound bodies or say
+/* A target for libFuzzer. Each input is read as every kind of file. A reader must either give sound bodies or say
    why not. */
-#include "io/formats/reader.h"
+#include "geometry/named/definition.h"
+#include "io/formats/mesh_file.h"
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -59,8 +60,41 @@ static PetscErrorCode ReadTables(const char *path)
   const PetscErrorCode refusal = WallsLoad(PETSC_COMM_SELF, &bodies.walls, path, 0);
 
   Require(!refusal || refusal == PETSC_ERR_USER_INPUT);
+  WallsDestroyMeshes(&bodies.walls);
   ListFree(&bodies.walls.untyped);
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void ReadSmallTables(const char *path)
+{
+  char                 notes[MESSAGE_SIZE];
+  Materials            materials = {0};
+  Dynamics             dynamics = {0};
+  Mixture              mixture = {0};
+  const PetscErrorCode refusals[] = {
+      ShapesLoad(PETSC_COMM_SELF, path, notes), MaterialsLoad(PETSC_COMM_SELF, path, &materials),
+      BodyMotionsLoad(PETSC_COMM_SELF, path, 0, &dynamics), MixtureLoadKinds(PETSC_COMM_SELF, path, &mixture),
+      MixtureLoadSieves(PETSC_COMM_SELF, path, &mixture)};
+
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(refusals); k++)
+    Require(!refusals[k] || refusals[k] == PETSC_ERR_USER_INPUT);
+  NamedShapesForget();
+  MixtureFree(&mixture);
+  ListFree(&materials.pairs.untyped);
+  ListFree(&dynamics.kinematic_groups.untyped);
+}
+
+static void ReadMesh(const char *path)
+{
+  static Reader reader;
+  TriangleList  triangles = {0};
+  const char   *why;
+
+  memset(&reader, 0, sizeof(reader));
+  if (MeshFileRead(&reader, path, &triangles)) MeshDestroy(MeshCreate(&triangles, &why));
+  else Require(!strncmp(reader.error, path, strlen(path)));
+  ListFree(&triangles.untyped);
+  ReaderClose(&reader);
 }
 
 int LLVMFuzzerInitialize(PETSC_UNUSED int *argc, PETSC_UNUSED char ***argv)
@@ -82,5 +116,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
   Require(!access(path, R_OK) || !symlink(paths[0], path));
   ReadBodies(path, size % 2 ? -1 : 0, FindMapping(data, size));
   Require(!ReadTables(paths[0]));
+  ReadSmallTables(paths[0]);
+  ReadMesh(paths[0]);
   return 0;
 }

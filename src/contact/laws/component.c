@@ -1,4 +1,4 @@
-/* The settings of friction, the choice of its law, and their part of the checkpoint. */
+/* The settings of friction and cohesion, the choice of the law, and their part of the checkpoint. */
 #include "contact/laws/law.h"
 #include "lcp/recursion.h"
 
@@ -35,7 +35,8 @@ static PetscErrorCode ReadPairs(Options o, const Setting *setting, void *state)
           "-relcp_friction_pairs: '%s' is not triples of two whole materials and a coefficient, like 0,1,0.3,1,1,0.5",
           text);
     }
-    PetscCall(MaterialsSetFriction(comm, &((Contacts *)state)->materials, (int)values[0], (int)values[1], values[2]));
+    PetscCall(MaterialsSet(comm, setting->option, &((Contacts *)state)->materials, (int)values[0], (int)values[1],
+                           RELCP_COEFFICIENT_FRICTION, values[2]));
     if (!*end) next = NULL;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -56,6 +57,14 @@ static const Setting settings[] = {
      .key = "friction_tol"},
     {"-relcp_friction_pairs", "Coefficients as material,material,mu,...", .key = "FrictionPairs/friction",
      .read = ReadPairs},
+    {"-relcp_rolling_friction", "The most rolling torque, over the reduced radius times the normal force", SETTING_REAL,
+     MEMBER(Contacts, materials.standard.rolling), .sign = NOT_NEGATIVE, .key = "rolling_friction"},
+    {"-relcp_twisting_friction", "The same for the torque about the normal", SETTING_REAL,
+     MEMBER(Contacts, materials.standard.twisting), .sign = NOT_NEGATIVE, .key = "twisting_friction"},
+    {"-relcp_cohesion", "The force with which a touching pair can pull", SETTING_REAL,
+     MEMBER(Contacts, materials.standard.cohesion), .sign = NOT_NEGATIVE, .key = "cohesion"},
+    {"-relcp_cohesion_range", "The gap up to which a pair pulls", SETTING_REAL,
+     MEMBER(Contacts, materials.cohesion_range), .sign = NOT_NEGATIVE, .key = "cohesion_range"},
     {0}};
 
 const ContactLaw *FrictionChooseLaw(ReLCP lcp)
@@ -72,7 +81,7 @@ bool FrictionObeysCoulomb(ReLCP lcp)
   return MaterialsHaveFriction(&lcp->contacts->materials) && !lcp->contacts->friction.relaxed;
 }
 
-static PetscErrorCode Check(ReLCP lcp)
+static PetscErrorCode CheckLaw(ReLCP lcp)
 {
   const ContactLaw *law = FrictionChooseLaw(lcp);
   TaoType           type;
@@ -91,6 +100,20 @@ static PetscErrorCode Check(ReLCP lcp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode Check(ReLCP lcp)
+{
+  const Contacts *contacts = lcp->contacts;
+
+  PetscFunctionBegin;
+  PetscCall(CheckLaw(lcp));
+  PetscCheck(!MaterialsResistTurning(&contacts->materials) ||
+                 (contacts->friction.in_tao && !contacts->friction.relaxed),
+             ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
+             "-relcp_rolling_friction and -relcp_twisting_friction need -relcp_friction_model cone under "
+             "-relcp_tao_type pgs or apgd, without -relcp_friction_relaxed");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode SetFromOptions(ReLCP lcp, PETSC_UNUSED Options o)
 {
   return Check(lcp);
@@ -98,16 +121,25 @@ static PetscErrorCode SetFromOptions(ReLCP lcp, PETSC_UNUSED Options o)
 
 static PetscErrorCode View(ReLCP lcp, PetscViewer viewer)
 {
-  const Materials *materials = &lcp->contacts->materials;
+  static const char *const names[] = {COEFFICIENT_NAMES};
+  const Materials         *materials = &lcp->contacts->materials;
 
   PetscFunctionBegin;
-  if (!MaterialsHaveFriction(materials)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscViewerASCIIPrintf(viewer, "friction %.7g, model %s, %s\n", materials->standard.friction,
-                                   FrictionChooseLaw(lcp)->name,
-                                   lcp->contacts->friction.relaxed ? "relaxed" : "Coulomb's law"));
+  if (MaterialsHaveFriction(materials))
+    PetscCall(PetscViewerASCIIPrintf(viewer, "friction %.7g, model %s, %s\n", materials->standard.friction,
+                                     FrictionChooseLaw(lcp)->name,
+                                     lcp->contacts->friction.relaxed ? "relaxed" : "Coulomb's law"));
+  if (MaterialsResistTurning(materials))
+    PetscCall(PetscViewerASCIIPrintf(viewer, "rolling friction %.7g, twisting friction %.7g\n",
+                                     materials->standard.rolling, materials->standard.twisting));
+  if (MaterialsHave(materials, RELCP_COEFFICIENT_COHESION))
+    PetscCall(PetscViewerASCIIPrintf(viewer, "cohesion %.7g, with a range of %.7g\n", materials->standard.cohesion,
+                                     materials->cohesion_range));
   ListForEach(pair, &materials->pairs)
-    PetscCall(PetscViewerASCIIPrintf(viewer, "friction %.7g between materials %d and %d\n", pair->material.friction,
-                                     pair->low, pair->high));
+    for (int k = 0; k < COEFFICIENTS; k++)
+      if (pair->given >> k & 1)
+        PetscCall(PetscViewerASCIIPrintf(viewer, "%s %.7g between materials %d and %d\n", names[k],
+                                         pair->material.of[k], pair->low, pair->high));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -118,6 +150,9 @@ static PetscErrorCode BeginAttempt(ReLCP lcp)
   solve->facets = MaterialsHaveFriction(&lcp->contacts->materials) && !FrictionChooseLaw(lcp)->cones;
   solve->provisional = FrictionObeysCoulomb(lcp) && !lcp->contacts->friction.in_tao;
   solve->locks = 0;
+  lcp->bodies->least_margin = MaterialsHave(&lcp->contacts->materials, RELCP_COEFFICIENT_COHESION)
+                                  ? Max(lcp->contacts->materials.cohesion_range, lcp->tolerance)
+                                  : 0;
   /* The last attempt may have failed with its friction frozen. */
   lcp->contacts->friction.frozen = false;
   lcp->contacts->friction.error = 0;
@@ -135,6 +170,7 @@ static PetscErrorCode Reset(ReLCP lcp)
 {
   ListFree(&lcp->contacts->friction.contacts.untyped);
   ListFree(&lcp->contacts->friction.facets.untyped);
+  ListFree(&lcp->contacts->friction.turning.untyped);
   return PETSC_SUCCESS;
 }
 
@@ -147,6 +183,11 @@ static PetscErrorCode Destroy(ReLCP lcp)
 static const Datum pair_data[] = {INTEGER("low", MaterialPair, low),
                                   INTEGER("high", MaterialPair, high),
                                   REALS("friction", MaterialPair, material.friction),
+                                  REALS("rolling_friction", MaterialPair, material.rolling),
+                                  REALS("twisting_friction", MaterialPair, material.twisting),
+                                  REALS("restitution", MaterialPair, material.restitution),
+                                  REALS("cohesion", MaterialPair, material.cohesion),
+                                  INTEGER("given", MaterialPair, given),
                                   {0}};
 static const Table pair_table = {"FrictionPairs", sizeof(MaterialPair), pair_data};
 
@@ -158,7 +199,12 @@ static PetscErrorCode Save(ReLCP lcp, Archive *archive)
 
 static PetscErrorCode LoadSettings(ReLCP lcp, Archive *archive)
 {
-  return ArchiveRead(archive, pair_table, READ_ALL, &lcp->contacts->materials.pairs.untyped);
+  PetscFunctionBegin;
+  PetscCall(ArchiveRead(archive, pair_table, READ_ALL, &lcp->contacts->materials.pairs.untyped));
+  /* The pairs of version 0.2.0 have only their friction. */
+  ListForEach(pair, &lcp->contacts->materials.pairs)
+    if (!pair->given) pair->given = 1 << RELCP_COEFFICIENT_FRICTION;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 const Component friction_component = {

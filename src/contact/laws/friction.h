@@ -29,6 +29,15 @@ typedef struct {
   double direction[2];
 } Facet;
 
+enum { ROLLING, TWISTING, TURNING_BLOCKS };
+
+/* The rolling and the twisting friction of a pair; see turning.c. */
+typedef struct {
+  int    pair, row[TURNING_BLOCKS]; /* the first of each block, or -1 */
+  double coefficient[TURNING_BLOCKS];
+  double radius; /* the reduced one, by which a row's force gives a torque */
+} TurningFriction;
+
 typedef struct {
   ReLCPFrictionModel model; /* as it was set */
   PetscInt           directions;
@@ -40,6 +49,7 @@ typedef struct {
   double                  error;  /* in Coulomb's law, relative to the forces */
   ListOf(FrictionContact) contacts;
   ListOf(Facet)           facets;
+  ListOf(TurningFriction) turning;
 
   /* For the fixed-point iteration in progress. */
   double     aitken_factor;
@@ -48,6 +58,7 @@ typedef struct {
   int        best_round;
   PetscInt64 best_iterations; /* of the Tao, up to that round */
   bool       stalled, frozen;
+  double     turning_error; /* of the last round */
 } Friction;
 
 /* Whether any contact can have friction that is not relaxed. */

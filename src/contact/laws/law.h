@@ -62,6 +62,16 @@ static inline double ContactNormalForce(const Contacts *contacts, const Rows *ro
   return LawOf(contacts, contact)->force(contacts, rows, contact, (double[3]){0});
 }
 
+/* That of all the rows of a pair. */
+static inline double PairForce(const Contacts *contacts, const Rows *rows, const Pair *pair)
+{
+  double force = 0;
+
+  for (int k = pair->last_row; k >= 0; k = contacts->rows.items[k].previous)
+    force += ContactNormalForce(contacts, rows, &contacts->rows.items[k]);
+  return force;
+}
+
 #define ContactForEachRow(row, contacts, contact)                                                                      \
   for (int row_cursor = 0, (row); ((row) = LawOf(contacts, contact)->nextrow(contacts, contact, &row_cursor)) >= 0;)
 
@@ -83,5 +93,14 @@ PetscErrorCode FrictionMeasureError(Contacts *contacts, const Rows *rows, double
 
 /* SourceOps.refine of the contacts. */
 PetscErrorCode FrictionRefine(ReLCPSource source, Refinement *refinement);
+
+/* Rolling and twisting friction. The first is for the start of an attempt. The second gives each loaded pair its rows,
+   and sets their limits from the present normal forces. The third does that if the last solve has missed the law. */
+void           TurningBegin(Contacts *contacts);
+PetscErrorCode TurningFollowForces(Contacts *contacts, Rows *rows);
+PetscErrorCode TurningRefine(ReLCPSource source, Refinement *refinement);
+
+/* The torque on the pair's second body. */
+void TurningTorque(const Rows *rows, const TurningFriction *turning, double torque[3]);
 
 #endif

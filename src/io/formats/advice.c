@@ -198,6 +198,8 @@ bool ColumnsCheck(Reader *reader)
   if (!CheckWhole(reader, ROLE_ORIENTATION) || !CheckWhole(reader, ROLE_AXES) || !CheckWhole(reader, ROLE_ROUNDNESS) ||
       !CheckWhole(reader, ROLE_BLOCKINESS) || !CheckComputes(reader) || !CheckPositions(reader))
     return false;
+  /* A named shape has a size of its own. */
   return !(file->context & IN_TABLE) || reader->settings.radius > 0 ||
+         (ColumnOf(file, ROLE_SHAPE) && ShapeKindOf(RELCP_FIRST_NAMED_SHAPE)) ||
          ColumnOfAny(file, ROLE_RADIUS, ROLE_PARAMETERS - ROLE_RADIUS) || RefuseWithoutSize(reader);
 }

@@ -1,5 +1,6 @@
 /* Reads the table of a mixture's kinds, and that of a sieve analysis. */
 #include "io/formats/shape_cells.h"
+#include "io/formats/small_table.h"
 
 enum { SHAPE, SIZES, DENSITY = SIZES + SHAPE_CELLS, MATERIAL, NUMBER_SHARE, MASS_SHARE, KIND_COLUMNS };
 enum { DIAMETER, PASSING, SIEVE_COLUMNS };
@@ -16,10 +17,10 @@ typedef struct {
 } Entry;
 
 typedef ListOf(Entry) Entries;
-typedef bool          RowFn(Reader *reader, const char *const text[], const Entries *earlier, Entry *entry);
 
-static bool ReadKind(Reader *reader, const char *const text[], const Entries *earlier, Entry *entry)
+static bool ReadKind(Reader *reader, const char *const text[], int count, void *items)
 {
+  Entry     *first = items, *entry = first + count - 1;
   ReLCPBody *kind = &entry->kind;
   const int  share = text[MASS_SHARE] ? MASS_SHARE : NUMBER_SHARE;
   double     density = 0;
@@ -29,7 +30,7 @@ static bool ReadKind(Reader *reader, const char *const text[], const Entries *ea
     return ReaderFail(reader, "shape: '%.60s' is no built-in or registered shape, and none of -relcp_shapes",
                       text[SHAPE]);
   entry->by_mass = text[MASS_SHARE], entry->has_material = text[MATERIAL];
-  if (!text[MASS_SHARE] == !text[NUMBER_SHARE] || (earlier->count && entry->by_mass != earlier->items->by_mass))
+  if (!text[MASS_SHARE] == !text[NUMBER_SHARE] || entry->by_mass != first->by_mass)
     return ReaderFail(reader, "either every row has a number_share, or every row has a mass_share");
   if (!ShapeCellsRead(reader, text + SIZES, kind) || !ReaderMaterial(reader, text[MATERIAL], &kind->material) ||
       !ReaderReal(reader, kind_names[share], text[share], entry->values) ||
@@ -42,8 +43,10 @@ static bool ReadKind(Reader *reader, const char *const text[], const Entries *ea
   return entry->values[0] >= 0 || ReaderFail(reader, "%s: %.60s is negative", kind_names[share], text[share]);
 }
 
-static bool ReadSieve(Reader *reader, const char *const text[], PETSC_UNUSED const Entries *earlier, Entry *entry)
+static bool ReadSieve(Reader *reader, const char *const text[], int count, void *items)
 {
+  Entry *entry = (Entry *)items + count - 1;
+
   for (int c = 0; c < SIEVE_COLUMNS; c++)
     if (!(text[c] ? ReaderReal(reader, sieve_names[c], text[c], &entry->values[c])
                   : ReaderFail(reader, "%s: it is missing", sieve_names[c])))
@@ -58,36 +61,6 @@ static int CompareDiameters(const void *left, const void *right)
   return (a->values[DIAMETER] > b->values[DIAMETER]) - (a->values[DIAMETER] < b->values[DIAMETER]);
 }
 
-/* Gives every rank the rows, of which there are at least 1 and at most `most`. */
-static PetscErrorCode Load(MPI_Comm comm, const char *path, int columns, const char *const names[], RowFn *read,
-                           int most, Entries *entries)
-{
-  char        message[MESSAGE_SIZE];
-  const char *text[KIND_COLUMNS];
-  Reader     *reader;
-  int         rank;
-
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_rank(comm, &rank));
-  PetscCall(PetscNew(&reader));
-  for (bool open = rank == 0 && CellsOpenStrict(reader, path, columns, names);
-       open && CellsNextStrict(reader, columns, text);) {
-    Entry entry = {0};
-
-    open = entries->count < most ? read(reader, text, entries, &entry)
-                                 : ReaderFail(reader, "there are more than %d rows", most);
-    ListPush(entries, &entry);
-  }
-  if (rank == 0 && !entries->count && !reader->error[0]) ReaderSetError(reader, "the table has no rows");
-  memcpy(message, reader->error, sizeof(message));
-  ReaderClose(reader);
-  PetscCall(PetscFree(reader));
-  if (message[0]) ListFree(&entries->untyped);
-  PetscCall(MessageRaise(comm, PETSC_ERR_USER_INPUT, message));
-  PetscCall(ListBroadcast(comm, &entries->untyped, sizeof(Entry)));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode MixtureLoadKinds(MPI_Comm comm, const char *path, Mixture *mixture)
 {
   Entries    entries = {0};
@@ -96,7 +69,8 @@ PetscErrorCode MixtureLoadKinds(MPI_Comm comm, const char *path, Mixture *mixtur
   bool       has_materials = false, by_mass = false;
 
   PetscFunctionBegin;
-  PetscCall(Load(comm, path, KIND_COLUMNS, kind_names, ReadKind, MAX_KINDS, &entries));
+  PetscCall(SmallTableLoad(comm, path, &(SmallTable){KIND_COLUMNS, kind_names, MAX_KINDS, sizeof(Entry), ReadKind},
+                           &entries.untyped));
   PetscCall(PetscMalloc1(entries.count, &kinds));
   for (int k = 0; k < entries.count; k++) {
     kinds[k] = entries.items[k].kind, shares[k] = entries.items[k].values[0];
@@ -118,7 +92,8 @@ PetscErrorCode MixtureLoadSieves(MPI_Comm comm, const char *path, Mixture *mixtu
   double  values[SIEVE_COLUMNS][MAX_SIEVES];
 
   PetscFunctionBegin;
-  PetscCall(Load(comm, path, SIEVE_COLUMNS, sieve_names, ReadSieve, MAX_SIEVES, &entries));
+  PetscCall(SmallTableLoad(comm, path, &(SmallTable){SIEVE_COLUMNS, sieve_names, MAX_SIEVES, sizeof(Entry), ReadSieve},
+                           &entries.untyped));
   const int count = entries.count;
 
   if (count) qsort(entries.items, (size_t)count, sizeof(Entry), CompareDiameters);

@@ -2,6 +2,8 @@
 #ifndef RELCP_IO_FORMATS_TABLES_H
 #define RELCP_IO_FORMATS_TABLES_H
 
+#include "contact/materials.h"
+#include "dynamics/dynamics.h"
 #include "joints/joints.h"
 
 /* The order in which they are written. */
@@ -80,6 +82,8 @@ PetscErrorCode WallsLoad(MPI_Comm comm, WallList *walls, const char *path, doubl
 /* Defines a table's named shapes on every rank. Rank 0 gets lines for the user. */
 PetscErrorCode ShapesLoad(MPI_Comm comm, const char *path, char notes[MESSAGE_SIZE]);
 
+PetscErrorCode MaterialsLoad(MPI_Comm comm, const char *path, Materials *materials);
+PetscErrorCode BodyMotionsLoad(MPI_Comm comm, const char *path, double time, Dynamics *dynamics);
 PetscErrorCode MixtureLoadKinds(MPI_Comm comm, const char *path, Mixture *mixture);
 PetscErrorCode MixtureLoadSieves(MPI_Comm comm, const char *path, Mixture *mixture);
 

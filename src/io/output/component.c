@@ -77,7 +77,7 @@ typedef struct {
 static Inputs InputsOf(ReLCP lcp)
 {
   return (Inputs){{lcp->input->bodies_path, lcp->input->joints_path, lcp->input->walls_path, lcp->input->shapes_path,
-                   lcp->restart}};
+                   lcp->input->motions_path, lcp->input->materials_path, lcp->restart}};
 }
 
 /* It comes before the input in the list of components, so that a bad path is refused before a large file is read. */

@@ -57,7 +57,7 @@ extern const char *const output_options[OUTPUTS];
 
 /* Locks the outputs, and refuses those that cannot be written or would lose something. It changes no file. The inputs
    are optional. The second is for a new path of one output, and keeps the old one's lock if it is refused. */
-enum { INPUT_BODIES, INPUT_JOINTS, INPUT_WALLS, INPUT_SHAPES, INPUT_RESTART, INPUTS };
+enum { INPUT_BODIES, INPUT_JOINTS, INPUT_WALLS, INPUT_SHAPES, INPUT_MOTIONS, INPUT_MATERIALS, INPUT_RESTART, INPUTS };
 PetscErrorCode OutputCheck(Output *output, const char *const inputs[INPUTS]);
 PetscErrorCode OutputCheckOne(Output *output, OutputKind kind, const char *path, const char *const inputs[INPUTS]);
 

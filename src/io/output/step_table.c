@@ -12,7 +12,7 @@ StepColumns StepColumnsChoose(ReLCP lcp)
 
   return (StepColumns){.proxies = lcp->bodies->proxies,
                        .joints = lcp->joints->added > 0,
-                       .impacts = RestitutionIsOn(lcp->restitution),
+                       .impacts = RestitutionIsOn(lcp),
                        .shift = box->period[1] > 0 && (box->shear_rate != 0 || box->shift != 0),
                        .shrinking = BoxShrinks(box, lcp->bodies->planar),
                        .friction = FrictionObeysCoulomb(lcp),

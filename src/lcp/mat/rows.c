@@ -20,6 +20,7 @@ PetscErrorCode RowsDestroy(Rows *rows)
   PetscCall(PetscFree(rows->force));
   PetscCall(PetscFree(rows->compliance));
   PetscCall(PetscFree(rows->friction));
+  PetscCall(PetscFree(rows->limit));
   PetscCall(PetscFree(rows->coulomb));
   PetscCall(PetscFree(rows->disabled));
   PetscCall(PetscFree(rows->kind));
@@ -38,6 +39,7 @@ static PetscErrorCode Reserve(Rows *rows, int capacity)
   PetscCall(Resize(&rows->force, sizeof(double), rows->count, capacity));
   PetscCall(Resize(&rows->compliance, sizeof(double), rows->count, capacity));
   PetscCall(Resize(&rows->friction, sizeof(double), rows->count, capacity));
+  PetscCall(Resize(&rows->limit, sizeof(double), rows->count, capacity));
   PetscCall(Resize(&rows->coulomb, sizeof(bool), rows->count, capacity));
   PetscCall(Resize(&rows->disabled, sizeof(bool), rows->count, capacity));
   PetscCall(Resize(&rows->kind, sizeof(ReLCPBlockKind), rows->count, capacity));
@@ -54,7 +56,7 @@ static void ClearChunk(Chunk chunk, void *context)
   for (int r = rows.count + chunk.begin; r < rows.count + chunk.end; r++) {
     rows.pair[r] = (PairRow){0};
     rows.link[r] = (Link){r, -1, -1};
-    rows.offset[r] = rows.force[r] = rows.compliance[r] = 0;
+    rows.offset[r] = rows.force[r] = rows.compliance[r] = rows.limit[r] = 0;
     rows.friction[r] = -1;
     rows.coulomb[r] = rows.disabled[r] = false;
     rows.kind[r] = RELCP_BLOCK_UNILATERAL;

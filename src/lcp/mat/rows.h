@@ -25,6 +25,7 @@ typedef struct {
   Link            *link;
   double          *offset, *force, *compliance;
   double          *friction; /* of the first row of a cone; negative elsewhere */
+  double          *limit;    /* what the Coulomb cone that starts here allows its other rows beside that friction */
   bool            *coulomb;  /* the Tao adds Coulomb's term to the cone that starts here */
   bool            *disabled; /* the QP leaves it out, and its force is 0; the rows of a cone must agree */
   ReLCPBlockKind  *kind;

@@ -7,7 +7,7 @@ enum { FRICTION_SQUARE, OPEN_SQUARE, NORMAL_SQUARE, FORCE_SQUARE, VIOLATION_SQUA
 typedef struct {
   const Rows   *rows;
   const double *x, *gradient, *weight, *linear;
-  double        accuracy;
+  double        accuracy, unit;
   Totals        parts[MAX_CHUNKS];
 } NormContext;
 
@@ -32,7 +32,9 @@ static void NormChunk(Chunk range, void *context)
     if (!rows->coulomb[r] || (x[0] == 0 && x[1] == 0 && x[2] == 0)) continue;
     double moved[2] = {x[1] - g[1], x[2] - g[2]};
 
-    DiscProject(rows->friction[r] * Max(x[0], 0) * weight[1] / weight[0], moved);
+    DiscProject(rows->friction[r] * Max(x[0], 0) * weight[1] / weight[0] +
+                    rows->limit[r] / c->unit * (weight[1] / c->unit),
+                moved);
     for (int k = 0; k < 2; k++) totals.sum[FRICTION_SQUARE] += PetscSqr(weight[1] * (moved[k] - x[k + 1]));
     /* Levelled gaps leave force on rows that are slightly open. */
     totals.sum[OPEN_SQUARE] += PetscSqr(Max(gap - c->accuracy, 0));
@@ -43,7 +45,7 @@ static void NormChunk(Chunk range, void *context)
 
 PetscErrorCode QpCoulombNorms(const Qp *qp, Vec gradient, CoulombNorms *norms)
 {
-  NormContext    c = {.rows = &qp->jacobian.rows, .accuracy = qp->problem->accuracy};
+  NormContext    c = {.rows = &qp->jacobian.rows, .accuracy = qp->problem->accuracy, .unit = qp->unit};
   const int      chunks = ChunkCount(c.rows->count, GRAIN_ARITHMETIC);
   Vec            vecs[] = {qp->x, gradient, qp->weight, qp->linear};
   const double **arrays[] = {&c.x, &c.gradient, &c.weight, &c.linear};

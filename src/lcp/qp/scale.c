@@ -115,8 +115,9 @@ static void UnitChunk(Chunk chunk, void *context)
     s->x[r] *= per_unit;
     /* A decoupled unilateral row gets a positive gradient, so that it is strictly inactive. */
     s->linear[r] = s->scale[r] > 0 ? s->linear[r] * s->scale[r] * per_unit : s->rows->kind[r] == RELCP_BLOCK_UNILATERAL;
-    if (frozen && r > 0 && s->rows->coulomb[r - 1])
-      s->coulomb[r] = s->scale[r] > 0 ? frozen[r - 1].limit * per_unit / s->scale[r] : 0;
+    if (r > 0 && s->rows->coulomb[r - 1])
+      s->coulomb[r] =
+          s->scale[r] > 0 ? (s->rows->limit[r - 1] + (frozen ? frozen[r - 1].limit : 0)) * per_unit / s->scale[r] : 0;
     s->weight[r] = s->scale[r] > 0 ? unit / s->scale[r] : 0;
   }
 }

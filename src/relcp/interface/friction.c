@@ -68,7 +68,8 @@ PetscErrorCode ReLCPSetPairFriction(ReLCP lcp, PetscInt material, PetscInt other
 {
   PetscFunctionBegin;
   CheckObject(lcp, RELCP_CLASSID);
-  PetscCall(MaterialsSetFriction(ReLCPComm(lcp), &lcp->contacts->materials, (int)material, (int)other, coefficient));
+  PetscCall(MaterialsSet(ReLCPComm(lcp), "-relcp_friction_pairs", &lcp->contacts->materials, (int)material, (int)other,
+                         RELCP_COEFFICIENT_FRICTION, coefficient));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,5 +1,6 @@
 /* The prescribed motions of fixed bodies. */
 #include "dynamics/dynamics.h"
+#include "io/formats/tables.h"
 #include "relcp/interface/access.h"
 
 /*@
@@ -107,4 +108,32 @@ PetscErrorCode ReLCPSetMoveFixed(ReLCP lcp, PetscBool move)
 PetscErrorCode ReLCPGetMoveFixed(ReLCP lcp, PetscBool *move)
 {
   return GetSetting(lcp, "-relcp_move_fixed", move);
+}
+
+/*@
+  ReLCPLoadBodyMotions - Prescribes the motions of ranges of fixed bodies from a table
+
+  Collective
+
+  Input Parameters:
++ lcp  - the contact solver
+- path - a CSV table, which rank 0 reads
+
+  Options Database Key:
+. -relcp_body_motions <file> - the same, when the options are read
+
+  Level: intermediate
+
+  Note:
+  Each row acts as a call of `ReLCPSetBodyMotion()`.
+
+.seealso: `ReLCPSetBodyMotion()`
+@*/
+PetscErrorCode ReLCPLoadBodyMotions(ReLCP lcp, const char path[])
+{
+  PetscFunctionBegin;
+  CheckObject(lcp, RELCP_CLASSID);
+  CheckNotNull(path);
+  PetscCall(BodyMotionsLoad(ReLCPComm(lcp), path, lcp->statistics.time, lcp->dynamics));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
