@@ -8,6 +8,7 @@ import endurance
 import engines
 import fclib
 import granular
+import hopper
 import impacts
 import other_build
 import parallel
@@ -22,7 +23,7 @@ BENCHMARKS = {**speed.STUDIES, **engines.STUDIES, **parallel.STUDIES, **colonies
               "two_ellipsoids": published.two_ellipsoids, "compaction": published.compaction,
               "colony": published.colony, "large_colony": published.large_colony, "chainmail": published.chainmail,
               **endurance.STUDIES, **other_build.STUDIES, "viewers": viewers.compare,
-              "fclib": fclib.compare, **granular.STUDIES, **drum.STUDIES, **shapes.STUDIES,
+              "fclib": fclib.compare, **granular.STUDIES, **drum.STUDIES, **shapes.STUDIES, **hopper.STUDIES,
               **common_motion.STUDIES, **impacts.STUDIES, **suspensions.STUDIES}
 
 if __name__ == "__main__":

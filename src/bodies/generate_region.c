@@ -63,7 +63,9 @@ static PetscErrorCode FitToMesh(const Bodies *bodies, Plan *plan, double *share)
   for (int k = 0; k < 6; k++)
     if (bodies->box.bounds[k] == bodies->box.bounds[k ^ 1]) plan->bounds[k] = bounds[k];
     else plan->bounds[k] = Clamp(bounds[k], bodies->box.bounds[k & ~1], bodies->box.bounds[k | 1]);
-  for (int sample = 0; sample < VOLUME_SAMPLES; sample++) {
+  const int samples = plan->generator.count ? VOLUME_SAMPLES / 10 : VOLUME_SAMPLES; /* a count needs only a check */
+
+  for (int sample = 0; sample < samples; sample++) {
     PlanRandomPoint(plan, RandomStream(0, RANDOM_PLACEMENT, sample), x);
     inside += MeshWallEncloses(plan->container, x);
   }
@@ -71,7 +73,7 @@ static PetscErrorCode FitToMesh(const Bodies *bodies, Plan *plan, double *share)
              "-relcp_generate_inside: %s: this mesh encloses nothing within the box; it may be open along only one of "
              "its axes",
              bodies->walls.items[number].place);
-  *share = (double)inside / VOLUME_SAMPLES;
+  *share = (double)inside / samples;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

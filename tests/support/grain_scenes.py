@@ -47,6 +47,11 @@ def write(seed, folder):
         options += f" -relcp_friction {random.choice([0.2, 0.5])}"
     if inertial and random.random() < 0.3:
         options += " -relcp_restitution 0.5"
+    if random.random() < 0.3:
+        options += f" -relcp_rolling_friction 0.2 -relcp_twisting_friction {random.choice([0, 0.1])}"
+    if random.random() < 0.3:
+        options += (f" -relcp_cohesion {random.choice([0.02, 0.3]) * np.linalg.norm(gravity)}"
+                    f" -relcp_cohesion_range {random.choice([0, 0.05])}")
     layout = dict(ranks=random.choice([1, 1, 1, 1, 2, 3, 4]), threads=random.choice([1, 1, 2]))
     return options, layout, tolerance, mesh, Rotation.from_rotvec(spin * dt * STEPS).as_matrix()
 

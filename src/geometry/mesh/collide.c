@@ -7,7 +7,7 @@
 #include "geometry/pairs/convex.h"
 
 /* Facets that wait until the others have given a bound; and facets with ridges that a flat face may rest on. */
-enum { MAX_PENDING = 32, MAX_RIDGED = 64 };
+enum { MAX_PENDING = 8, MAX_RIDGED = 64 };
 
 /* In inner radii: points that are further than this beyond the nearest are of no use, whatever the cutoff. */
 static const double most_reach = 0.5;
@@ -33,7 +33,8 @@ typedef struct {
   double           noise, skipped; /* the second is a lower bound on what has been passed over as too far */
   bool             has_faces;      /* its corners and edges are wanted too */
   ContactPoint     nearest;
-  double           plane; /* of the nearest point: normal . x of the solid's support point */
+  double           plane;    /* of the nearest point: normal . x of the solid's support point */
+  double           focus[3]; /* the centre of a sphere that touches there, and curves no more than an ellipsoid does */
   Candidates       minima;
   int              pending_count, ridged_count;
   Pending          pending[MAX_PENDING];
@@ -58,7 +59,8 @@ static double FacetLowest(const MeshFacet *facet, const double n[3])
   return Min(Dot(n, facet->corners[0]), Min(Dot(n, facet->corners[1]), Dot(n, facet->corners[2])));
 }
 
-/* A lower bound on the gap: from the bounding sphere, along the line to the box, and along the box's normal. */
+/* A lower bound on the gap: from the bounding sphere, along the line to the box from the centre or the focus, and along
+ * the box's normal. */
 static double NodeBound(const Search *s, const MeshNode *node)
 {
   double       n[3];
@@ -69,6 +71,12 @@ static double NodeBound(const Search *s, const MeshNode *node)
   double       bound = distance - SolidOuterRadius(s->solid);
 
   if (bound > s->minima.cutoff || distance == 0 || SolidIsSpherical(s->solid)) return distance > 0 ? bound : -INFINITY;
+  if (s->nearest.gap < INFINITY) {
+    double from_focus[3];
+
+    NodeOffset(node, s->focus, from_focus);
+    if (Normalize(from_focus) > 0) Copy(from_focus, n);
+  }
   bound = NodeLowest(node, n) - Support(s, n);
   if (bound > s->minima.cutoff) return bound;
   Scale(copysign(1, side), node->axes[2], n);
@@ -113,6 +121,9 @@ static void Note(Search *s, ContactPoint *point, bool inside_facet)
   if (point->gap < s->nearest.gap) {
     s->nearest = *point;
     s->plane = Support(s, point->normal);
+    AddScaled(s->solid->x, 1, point->arm[0], s->focus);
+    AddScaled(s->focus, -SolidOuterRadius(s->solid) * SolidOuterRadius(s->solid) / s->minima.inner, point->normal,
+              s->focus);
     s->minima.cutoff =
         Min(s->minima.cutoff,
             Max(point->gap, s->query->nearest_only ? -INFINITY : Max(point->gap, 0) + most_reach * s->minima.inner));
@@ -137,6 +148,8 @@ static void SeparateFromFacet(Search *s, const Pending *pending)
   ContactPoint     points[MAX_CONTACT_POINTS] = {{.normal = {pending->n[0], pending->n[1], pending->n[2]}}};
   double           d[3];
   int              count = 1;
+  /* Without a ridge it matters only if it is the nearest, and most facets soon prove not to be. */
+  const double cutoff = pending->ridged ? s->minima.cutoff : Min(s->minima.cutoff, s->nearest.gap);
 
   /* Its size only sets the accuracy, which a large facet must not spoil. */
   AddScaled(facet->corners[0], -1, s->solid->x, d);
@@ -145,9 +158,10 @@ static void SeparateFromFacet(Search *s, const Pending *pending)
   if (ShapeIsConvex(s->solid->shape)) {
     const Convex body = ConvexOfSolid(s->solid);
 
-    SeparateConvex(&body, &triangle, d, s->minima.cutoff, points);
-  } else count = SeparateTorusFromConvex(s->solid, &triangle, d, s->minima.cutoff, points);
-  for (int k = 0; k < count; k++) Note(s, &points[k], false);
+    SeparateConvex(&body, &triangle, d, cutoff, points);
+  } else count = SeparateTorusFromConvex(s->solid, &triangle, d, cutoff, points);
+  for (int k = 0; k < count; k++)
+    if (!IsTooFar(s, points[k].gap) && points[k].gap <= cutoff) Note(s, &points[k], false);
 }
 
 static bool IsHidden(const Search *s, const MeshFacet *facet)
@@ -192,6 +206,18 @@ static void VisitFacet(Search *s, const MeshFacet *facet)
                                              facet->ridged[height > 0] && !s->query->nearest_only};
 }
 
+/* Whether a node without ridges is further than the nearest point, and so nearly parallel to it that the solid could
+   not reach it first. Its facets are within about its thickness over its width of its last axis. */
+static bool IsRedundant(const Search *s, const MeshNode *node, double bound)
+{
+  double across[3];
+
+  Cross(node->axes[2], s->nearest.normal, across);
+  const double sine = Norm(across) + node->half[2] / Max(node->half[0], node->half[1]);
+
+  return bound > s->nearest.gap + s->query->level + sine * (s->minima.cutoff - s->nearest.gap);
+}
+
 static void Visit(Search *s, const MeshNode *node, double bound)
 {
   const TriangleMesh *mesh = s->query->mesh;
@@ -201,6 +227,7 @@ static void Visit(Search *s, const MeshNode *node, double bound)
   if (s->nearest.gap < INFINITY && !(s->has_faces && node->ridged) &&
       IsBehindNearest(s, NodeLowest(node, s->nearest.normal)))
     return;
+  if (s->nearest.gap < INFINITY && !node->ridged && IsRedundant(s, node, bound)) return;
   if (!node->child) {
     for (int f = 0; f < node->count; f++) VisitFacet(s, mesh->facets.items + node->first + f);
     return;

@@ -2,7 +2,8 @@
 #include "geometry/named/mass_properties.h"
 #include "geometry/pairs/convex.h"
 
-enum { SAMPLES = 1 << 16 }; /* for each part that overlaps an earlier one */
+/* Each part that overlaps an earlier one gets an equal share of these, in eights, and at least the second number. */
+enum { ALL_SAMPLES = 1 << 20, LEAST_SAMPLES = 1 << 16 };
 
 /* In inner radii: parts that overlap by less only touch. It is also the error allowed in the test of a point. */
 static const double touching_depth = 1e-6;
@@ -67,15 +68,15 @@ static int FindOverlaps(int last, const Solid parts[], int overlapped[], double 
 }
 
 /* Each point is mirrored in the three planes of the box, so that a symmetric shape keeps its centroid and its axes. */
-static void SubtractShared(Integrals *sum, int last, const Solid parts[])
+static void SubtractShared(Integrals *sum, int last, const Solid parts[], int samples)
 {
   int       overlapped[MAX_PARTS];
   double    low[3], high[3], x[3];
   const int count = FindOverlaps(last, parts, overlapped, low, high);
 
-  for (int sample = 0; count && sample < SAMPLES; sample++) {
+  for (int sample = 0; count && sample < samples; sample++) {
     const int number = 1 + sample / 8;
-    Integrals point = {.volume = -1.0 / SAMPLES};
+    Integrals point = {.volume = -1.0 / samples};
     int       other = 0;
 
     for (int k = 0; k < 3; k++) {
@@ -96,7 +97,7 @@ Integrals CompoundIntegrals(int count, const Solid parts[])
 
   for (int k = 0; k < count; k++) {
     AddPart(&sum, &parts[k]);
-    SubtractShared(&sum, k, parts);
+    SubtractShared(&sum, k, parts, (int)Max(LEAST_SAMPLES, 8 * floor(ALL_SAMPLES / 8.0 / count)));
   }
   return sum;
 }

@@ -21,7 +21,7 @@ void IntegralsAdd(Integrals *sum, const Integrals *piece, const double point[3])
 /* Exact, with the rounding too. */
 Integrals PolyhedronIntegrals(const Polyhedron *polyhedron);
 
-/* Exact unless parts overlap. What they share is found by sampling, to about 1e-3 of itself. */
+/* Exact unless parts overlap. What they share is found by sampling, to within about 1% of itself. */
 Integrals CompoundIntegrals(int count, const Solid parts[]);
 
 /* Sets the shape's default size, principal frame and moments, and gives the centroid. */

@@ -4,7 +4,7 @@
 #include "bodies/mesh_archive.h"
 #include "geometry/named/definition.h"
 
-const char *const group_names[GROUPS] = {"Contacts", "Walls", "Joints", "Shapes", "Triangles", "Meshes"};
+const char *const group_names[GROUPS] = {"Contacts", "Walls", "Joints", "Shapes", "Triangles", "Meshes", "Faces"};
 
 typedef struct {
   const char *name;
@@ -193,6 +193,33 @@ static PetscErrorCode AppendShapes(const Groups *groups, H5File *file)
 }
 
 typedef struct {
+  int    shape;
+  double normal[3];
+} FaceRow;
+
+/* The faces of the polyhedra, likewise, so that a program can draw them without finding their hulls. */
+static PetscErrorCode AppendFaces(const Groups *groups, H5File *file)
+{
+  const Member members[] = {{"shape", H5T_NATIVE_INT, 0, offsetof(FaceRow, shape)},
+                            {"normal", H5T_NATIVE_DOUBLE, 3, offsetof(FaceRow, normal)},
+                            {0}};
+  int64_t      skipped = groups->written->group_rows[GROUP_FACES];
+  List         items = {0};
+
+  for (ReLCPShape shape = RELCP_FIRST_NAMED_SHAPE; file->rank == 0 && ShapeKindOf(shape); shape++) {
+    const Polyhedron *p = &NamedShapeOf(shape)->polyhedron;
+
+    for (int64_t f = PetscMax(skipped, 0); f < p->face_count; f++) {
+      const double *n = p->faces[f].normal;
+
+      ListAppend(&items, &(FaceRow){(int)shape, {n[0], n[1], n[2]}}, sizeof(FaceRow));
+    }
+    skipped -= p->face_count;
+  }
+  return AppendGroup(file, groups->written, (Layout){GROUP_FACES, members, sizeof(FaceRow), FRAME_CHUNK}, &items);
+}
+
+typedef struct {
   int    index;
   double q[4];
 } MeshRow;
@@ -236,6 +263,7 @@ PetscErrorCode GroupsAppend(const Groups *groups, H5File *file, const Snapshot *
   PetscCall(AppendWalls(groups, file, snapshot->bodies));
   if (snapshot->joints->added) PetscCall(AppendJoints(groups, file, snapshot->joints));
   if (ShapeKindOf(RELCP_FIRST_NAMED_SHAPE)) PetscCall(AppendShapes(groups, file));
+  if (ShapeKindOf(RELCP_FIRST_NAMED_SHAPE)) PetscCall(AppendFaces(groups, file));
   PetscCall(AppendMeshes(groups, file, &snapshot->bodies->walls));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -24,6 +24,7 @@ typedef enum {
   GROUP_SHAPES,
   GROUP_TRIANGLES,
   GROUP_MESHES,
+  GROUP_FACES,
   GROUPS
 } GroupKind;
 

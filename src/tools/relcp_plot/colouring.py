@@ -97,7 +97,11 @@ class ByScalar:
 class ByCategory:
     def __init__(self, name: str, frames: Iterable[Frame]) -> None:
         self.name = name
-        self.values = np.unique(np.concatenate([np.unique(frame[name]) for frame in frames]))
+        values, self.shape_names = [], {int(shape): shape.name.lower() for shape in Shape}
+        for frame in frames:
+            values.append(np.unique(frame[name]))
+            self.shape_names.update({number: shape.name for number, shape in frame.named_shapes.items()})
+        self.values = np.unique(np.concatenate(values))
         self.palette = colormaps["tab20"](np.r_[0:20:2, 1:20:2])[:, :3]  # the strong colours first
 
     def colours(self, frame: Frame) -> Array:
@@ -105,7 +109,8 @@ class ByCategory:
 
     def draw_key(self, axes: Any) -> None:
         title = self.name + ("\n(colours repeat)" if len(self.values) > len(self.palette) else "")
-        labels = [Shape(value).name.lower() if self.name == "shape" else f"{value:g}" for value in self.values]
+        names = self.shape_names if self.name == "shape" else {}
+        labels = [names.get(value, f"{value:g}") for value in self.values]
         _legend(axes, title, dict(zip(labels, self.palette)))
 
 

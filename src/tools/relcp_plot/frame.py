@@ -16,9 +16,11 @@ class Shape(IntEnum):
     ELLIPSOID = 2
     TORUS = 3
     SUPERELLIPSOID = 4
+    BOX = 5
+    CYLINDER = 6
 
 
-FIRST_REGISTERED_SHAPE = 64
+FIRST_REGISTERED_SHAPE, FIRST_NAMED_SHAPE = 64, 128
 
 
 class WallShape(IntEnum):
@@ -27,6 +29,7 @@ class WallShape(IntEnum):
     CYLINDER = 2
     CONE = 3
     FUNNEL = 4
+    MESH = 5
 
 
 class JointType(IntEnum):
@@ -83,6 +86,32 @@ class Joints:
 
 
 @dataclass(frozen=True, eq=False)
+class NamedShape:
+    """A row for each vertex of a polyhedron, whose `part` is -1, or for each part of a compound, as its table has them.
+
+    `radius` is that of the sphere of its volume. `normals` are those of a polyhedron's faces.
+    """
+    name: str
+    radius: float
+    centroid: Array
+    part: Array
+    position: Array
+    orientation: Array
+    size: Array
+    parameters: Array
+    normals: Array
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """The `triangles` of a mesh wall are in its own coordinates, and stay the same. Its pose tells frames apart."""
+    index: int
+    point: tuple[float, ...]
+    orientation: tuple[float, ...]
+    triangles: Array = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
     """Arrays with a row per body, sorted by id: `frame.velocity` or `frame["velocity"]`.
 
@@ -97,6 +126,8 @@ class Frame:
     joints: Joints | None = field(default=None, repr=False)
     box: Array | None = field(default=None, repr=False)
     shear_shift: float = 0.0
+    named_shapes: dict[int, NamedShape] = field(default_factory=dict, repr=False)
+    meshes: tuple[Mesh, ...] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.positions)

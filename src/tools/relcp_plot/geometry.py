@@ -1,13 +1,14 @@
 """The poses and extents of bodies."""
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .bounds import bounds_of
 from .errors import InputError
-from .frame import FIRST_REGISTERED_SHAPE, Array, Frame, Shape
+from .frame import FIRST_NAMED_SHAPE, FIRST_REGISTERED_SHAPE, Array, Frame, NamedShape, Shape
 
 # How far an axis may leave the x-y plane, as a sine, and still lie in it.
 PLANAR_SINE = 0.05
@@ -30,52 +31,103 @@ def nested_norm(vectors: Array, exponents: Array) -> Array:
     return np.asarray(largest * ((x**p + y**p)**(r / p) + z**r)**(1 / r))
 
 
+def _drawn_shapes(shapes: Array) -> Array:
+    """Only its application knows a registered shape, so the ellipsoid of its sizes stands in for it."""
+    return np.where((shapes >= FIRST_REGISTERED_SHAPE) & (shapes < FIRST_NAMED_SHAPE), Shape.ELLIPSOID, shapes)
+
+
 @dataclass(frozen=True)
 class Bodies:
     centres: Array
     rotations: Array
     shapes: Array
     sizes: Array
-    exponents: Array  # of superellipsoids, and 2 for other shapes
+    parameters: Array
+    named: dict[int, NamedShape]
 
     @staticmethod
     def of(frame: Frame) -> Bodies:
-        """Only its application knows a registered shape, so the ellipsoid of its sizes stands in for it."""
-        shapes = np.where(frame["shape"] >= FIRST_REGISTERED_SHAPE, Shape.ELLIPSOID, frame["shape"])
-        unknown = np.setdiff1d(shapes, list(Shape))
+        shapes = _drawn_shapes(frame["shape"])
+        unknown = np.setdiff1d(shapes, [*Shape, *frame.named_shapes])
         if len(unknown):
             raise InputError(f"shape number {unknown[0]} is not known to this version")
         if not all(np.isfinite(array).all() for array in (frame.positions, frame["orientation"], frame["size"])):
             raise InputError(f"a body's position, orientation or size is not finite at step {frame.step}")
-        exponents = np.full((len(frame), 2), 2.0)
-        if (shapes == Shape.SUPERELLIPSOID).any():
-            given = frame["shape_parameters"][shapes == Shape.SUPERELLIPSOID]
-            exponents[shapes == Shape.SUPERELLIPSOID] = np.where(given == 0, given[:, :1], given)
-        return Bodies(frame.positions, rotation_matrices(frame["orientation"]), shapes, frame["size"], exponents)
+        return Bodies(frame.positions, rotation_matrices(frame["orientation"]), shapes, frame["size"],
+                      frame.arrays.get("shape_parameters", np.zeros((len(frame), 2))), frame.named_shapes)
 
     def __len__(self) -> int:
         return len(self.shapes)
 
+    @property
+    def exponents(self) -> Array:
+        """Of superellipsoids, and 2 for other shapes."""
+        given = np.where(self.parameters == 0, self.parameters[:, :1], self.parameters)
+        return np.where(self.shapes[:, None] == Shape.SUPERELLIPSOID, given, 2.0)
+
     def take(self, chosen: Array) -> Bodies:
         return Bodies(self.centres[chosen], self.rotations[chosen], self.shapes[chosen], self.sizes[chosen],
-                      self.exponents[chosen])
+                      self.parameters[chosen], self.named)
 
     def turned(self, basis: Array) -> Bodies:
         """The same bodies in coordinates along the rows of `basis`."""
-        return Bodies(self.centres @ basis.T, basis @ self.rotations, self.shapes, self.sizes, self.exponents)
+        return replace(self, centres=self.centres @ basis.T, rotations=basis @ self.rotations)
+
+    def by_shape(self) -> Iterator[tuple[Array, Bodies]]:
+        """Bodies or parts of compounds that have one shape, each with the indices of their bodies."""
+        for shape in np.unique(self.shapes):
+            indices = np.flatnonzero(self.shapes == shape)
+            alike = self.take(indices)
+            if shape not in self.named or self.named[shape].part[0] < 0:
+                yield indices, alike
+            else:
+                yield from ((indices, alike._part(row)) for row in range(len(self.named[shape].part)))
+
+    def _part(self, row: int) -> Bodies:
+        """Of compounds of one shape. The row of a polyhedron places the origin of its vertices."""
+        whole, count = self.named[self.shapes[0]], len(self)
+        shape, scale = int(_drawn_shapes(whole.part[row])), self.sizes[:, :1] / whole.radius
+        turn = rotation_matrices(whole.orientation[row:row + 1] / np.linalg.norm(whole.orientation[row]))[0]
+        offset = whole.position[row] - whole.centroid
+        if shape in self.named:
+            offset = offset + whole.size[row, 0] / self.named[shape].radius * turn @ self.named[shape].centroid
+        parameters = whole.parameters[row] * (scale if shape in (Shape.BOX, Shape.CYLINDER) else np.ones((count, 1)))
+        return Bodies(self.centres + scale * (self.rotations @ offset), self.rotations @ turn, np.full(count, shape),
+                      scale * whole.size[row], parameters, self.named)
+
+    def _named_extents(self) -> Array:
+        """For named shapes alone. The box is about the centre, so it need not be tight on both sides."""
+        half = np.zeros((len(self), 3))
+        for indices, alike in self.by_shape():
+            if alike.shapes[0] in self.named:
+                shape = self.named[alike.shapes[0]]
+                corners = np.abs(alike.rotations @ (shape.position - shape.centroid).T).max(axis=2)
+                own = (corners + shape.parameters[0, 0]) * alike.sizes[:, :1] / shape.radius
+            else:
+                own = alike.half_extents()
+            half[indices] = np.maximum(half[indices], own + np.abs(alike.centres - self.centres[indices]))
+        return half
 
     def have_semi_axes(self) -> Array:
-        return np.asarray((self.shapes == Shape.ELLIPSOID) | (self.shapes == Shape.SUPERELLIPSOID))
+        return np.isin(self.shapes, [Shape.ELLIPSOID, Shape.SUPERELLIPSOID, Shape.BOX])
 
     def half_extents(self) -> Array:
         """Half the sides of each body's tight bounding box."""
         axis, radius, second = self.rotations[:, :, 2], self.sizes[:, :1], self.sizes[:, 1:2]
-        shapes = self.shapes[:, None]
-        return np.select(
-            [shapes == Shape.SPHEROCYLINDER, self.have_semi_axes()[:, None], shapes == Shape.TORUS],
+        shapes, rounding, exponents = self.shapes[:, None], self.parameters[:, :1], self.exponents
+        across = np.sqrt(np.maximum(1 - axis**2, 0))
+        half = np.select(
+            [shapes == Shape.SPHEROCYLINDER, shapes == Shape.BOX, self.have_semi_axes()[:, None], shapes == Shape.TORUS,
+             shapes == Shape.CYLINDER],
             [radius + np.maximum(second / 2 - radius, 0) * np.abs(axis),
-             nested_norm(self.rotations * self.sizes[:, None, :], (self.exponents / (self.exponents - 1))[:, None, :]),
-             radius + second * np.sqrt(np.maximum(1 - axis**2, 0))], radius)
+             np.einsum("nij,nj->ni", np.abs(self.rotations), self.sizes - rounding) + rounding,
+             nested_norm(self.rotations * self.sizes[:, None, :], (exponents / (exponents - 1))[:, None, :]),
+             radius + second * across,
+             (radius - rounding) * across + (second / 2 - rounding) * np.abs(axis) + rounding], radius)
+        named = self.shapes >= FIRST_NAMED_SHAPE
+        if named.any():
+            half[named] = self.take(named)._named_extents()
+        return half
 
     def bounds(self) -> Array:
         """A row of (low, high) for each axis; (inf, -inf) without bodies."""
@@ -84,7 +136,9 @@ class Bodies:
 
     def thicknesses(self) -> Array:
         """The smallest diameter of each body, or of a ring's tube."""
-        return 2 * np.where(self.have_semi_axes(), self.sizes.min(axis=1), self.sizes[:, 0])
+        return 2 * np.select([self.have_semi_axes(), self.shapes == Shape.CYLINDER],
+                             [self.sizes.min(axis=1), np.minimum(self.sizes[:, 0], self.sizes[:, 1] / 2)],
+                             self.sizes[:, 0])
 
     def typical_thickness(self) -> float:
         return float(np.median(self.thicknesses())) if len(self) else 1.0
@@ -92,15 +146,18 @@ class Bodies:
     def lengths(self) -> Array:
         """The largest diameter of each body."""
         radius, second = self.sizes[:, 0], self.sizes[:, 1]
-        return np.select([self.shapes == Shape.SPHEROCYLINDER, self.shapes == Shape.TORUS],
-                         [second, 2 * (radius + second)], 2 * self.sizes.max(axis=1))
+        return np.select([self.shapes == Shape.SPHEROCYLINDER, self.shapes == Shape.TORUS,
+                          self.shapes == Shape.CYLINDER],
+                         [second, 2 * (radius + second), np.maximum(2 * radius, second)], 2 * self.sizes.max(axis=1))
 
     def equivalent_diameters(self) -> Array:
-        """Of the spheres with the same volumes. A superellipsoid counts as its ellipsoid."""
+        """Of the spheres with the same volumes. A superellipsoid counts as its ellipsoid, and an edge as sharp."""
         radius, second = self.sizes[:, 0], self.sizes[:, 1]
         cubes = np.select(
-            [self.shapes == Shape.SPHEROCYLINDER, self.have_semi_axes(), self.shapes == Shape.TORUS],
-            [radius**2 * (0.75 * second - 0.5 * radius), self.sizes.prod(axis=1), 1.5 * np.pi * second * radius**2],
+            [self.shapes == Shape.SPHEROCYLINDER, self.shapes == Shape.BOX, self.have_semi_axes(),
+             self.shapes == Shape.TORUS, self.shapes == Shape.CYLINDER],
+            [radius**2 * (0.75 * second - 0.5 * radius), 6 / np.pi * self.sizes.prod(axis=1), self.sizes.prod(axis=1),
+             1.5 * np.pi * second * radius**2, 0.75 * second * radius**2],
             radius**3)
         return np.asarray(2 * np.cbrt(cubes))
 

@@ -33,7 +33,8 @@ class Painter:
         self.scene, self.camera, self.supersampling = scene, camera, supersampling
         self.ghosts = Ghosts(scene, camera, supersampling)
         # Most walls and boxes stand still.
-        self.backdrop = lru_cache(maxsize=1)(lambda walls, bounds: backdrop(scene, walls, bounds, camera))
+        self.backdrop = lru_cache(maxsize=1)(
+            lambda walls, meshes, bounds: backdrop(scene, walls, meshes, bounds, camera))
 
     def _image(self, walls: Backdrop, bodies: Exposure) -> Array:
         step = self.supersampling
@@ -73,7 +74,8 @@ class Painter:
         """Returns the number of bodies that the cut leaves."""
         for artist in [*axes.images, *axes.lines, *axes.collections]:
             artist.remove()
-        walls: Backdrop = self.backdrop(self.scene.box.walls(frame), tuple(self.scene.box.at(frame).bounds.flat))
+        walls: Backdrop = self.backdrop(self.scene.box.walls(frame), frame.meshes,
+                                        tuple(self.scene.box.at(frame).bounds.flat))
         bodies = expose(frame, self.scene, self.camera, self.supersampling)
         self.ghosts.advance_to(frame.time or 0)
         axes.imshow(self._image(walls, bodies), extent=self.camera.window(), interpolation="none", aspect="auto")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .camera import Camera
-from .frame import Array, Shape
+from .frame import Array
 from .geometry import Bodies
 from .surfaces import MISS, Surfaces, surfaces_of
 
@@ -33,7 +33,7 @@ def _pixel_range(low: Array, high: Array, limit: int) -> tuple[Array, Array]:
     return first, np.clip(np.floor(high) + 1, first, limit).astype(np.int64) - first
 
 
-def _ray_batches(camera: Camera, centres: Array, half: Array) -> Iterator[tuple[Array, Array, Array]]:
+def ray_batches(camera: Camera, centres: Array, half: Array) -> Iterator[tuple[Array, Array, Array]]:
     """The (body, row, column) of every pixel in each body's box, near bodies first.
 
     A batch is made of rows of boxes, so that its size does not depend on the size of the bodies.
@@ -49,7 +49,7 @@ def _ray_batches(camera: Camera, centres: Array, half: Array) -> Iterator[tuple[
         yield np.repeat(body, counts), np.repeat(row, counts), _ranges(first_column[body], counts)
 
 
-def _keep_nearest(hits: Hits, pixel: Array, body: Array, height: Array) -> None:
+def keep_nearest(hits: Hits, pixel: Array, body: Array, height: Array) -> None:
     """Rays of one batch may share a pixel. One of them wins each round, and those nearer still try again."""
     heights, owners = hits.height.reshape(-1), hits.body.reshape(-1)
     rays = np.arange(len(pixel))[::-1]  # the last write stays, and the first bodies are the nearest
@@ -63,13 +63,13 @@ def _cast_at(surfaces: Surfaces, bodies: Bodies, indices: Array, camera: Camera,
     half = bodies.half_extents()
     x, y, z = np.ascontiguousarray(bodies.centres.T)
     nearest = z + half[:, 2]
-    for body, row, column in _ray_batches(camera, bodies.centres, half):
+    for body, row, column in ray_batches(camera, bodies.centres, half):
         pixel = row * camera.columns + column
         # In a deep packing this spares most rays.
         exposed = np.flatnonzero(nearest[body] > hits.height.reshape(-1)[pixel])
         body, row, column, pixel = body[exposed], row[exposed], column[exposed], pixel[exposed]
         height = z[body] + surfaces.heights(body, camera.x_of(column) - x[body], camera.y_of(row) - y[body])
-        _keep_nearest(hits, pixel, indices[body], height)
+        keep_nearest(hits, pixel, indices[body], height)
 
 
 def _find_normals(surfaces: Surfaces, bodies: Bodies, indices: Array, camera: Camera, hits: Hits) -> None:
@@ -85,15 +85,20 @@ def _find_normals(surfaces: Surfaces, bodies: Bodies, indices: Array, camera: Ca
         hits.normal.reshape(-1, 3)[pixel] = normals / np.linalg.norm(normals, axis=1, keepdims=True)
 
 
+def no_hits(camera: Camera) -> Hits:
+    size = (camera.rows, camera.columns)
+    return Hits(np.full(size, -1, np.int32), np.full(size, MISS), np.zeros((*size, 3), np.float32))
+
+
 def cast(bodies: Bodies, camera: Camera) -> Hits:
     """`bodies` are in world coordinates."""
-    size = (camera.rows, camera.columns)
-    hits = Hits(np.full(size, -1, np.int32), np.full(size, MISS), np.zeros((*size, 3), np.float32))
-    for shape in Shape:
-        indices = np.flatnonzero(bodies.shapes == shape)
-        if len(indices):
-            alike = bodies.take(indices).turned(camera.basis)
-            surfaces = surfaces_of(shape, alike, camera.pixel)
-            _cast_at(surfaces, alike, indices, camera, hits)
-            _find_normals(surfaces, alike, indices, camera, hits)
+    hits, groups = no_hits(camera), list(bodies.turned(camera.basis).by_shape())
+    casts, count = [], 0
+    # Until the end, each part of a compound has a number of its own.
+    for _, alike in groups:
+        casts.append((surfaces_of(alike, camera.pixel), alike, np.arange(count, count := count + len(alike))))
+        _cast_at(*casts[-1], camera, hits)
+    for surfaces, alike, numbers in casts:
+        _find_normals(surfaces, alike, numbers, camera, hits)
+    hits.body[...] = np.concatenate([*(indices for indices, _ in groups), [-1]])[hits.body]
     return hits

@@ -13,10 +13,11 @@ from .camera import FROM_ABOVE, OBLIQUE, view_basis
 from .colouring import Colouring, choose_colouring
 from .cuts import Cut, SectionRequest, choose_cut, view_of_section
 from .enclosure import Enclosure
-from .extent import scene_extent, stand_in_for_bodies
+from .extent import FOR_A_WALL, scene_extent, stand_in_for_bodies
 from .frame import Array, Frame
 from .geometry import Bodies
 from .joints import anchors_of
+from .meshes import placed_triangles
 from .traces import Traces
 from .wall import Wall, listed_walls
 
@@ -64,7 +65,11 @@ class _Tally:
             self._add_bodies(frame)
             self._add_points(anchors_of(frame))
             self.anchors = union(self.anchors, bounds_of(anchors_of(frame)))
+        self.meshes = dict.fromkeys(views, bounds_of())
         for frame in source.frames():
+            triangles = placed_triangles(frame.meshes)
+            self.meshes = {view: union(seen, bounds_of(triangles @ view_basis(*view).T))
+                           for view, seen in self.meshes.items()}
             self.poses[box.walls(frame)] = None
             self.added_walls.update(wall for index, wall in listed_walls(frame).items() if index >= SIDES)
         if source.traces:
@@ -124,6 +129,8 @@ def survey(source: Source, view: tuple[float, float] | None, colour: str | None,
     face_on = layer is not None and abs(basis[2, 2]) > 1 - 1e-9
     extent = scene_extent(content, poses, box)
     bounds = union(bounds, _seen_surroundings(poses, box, extent, basis, face_on))
+    if span(union(bounds, tally.meshes[view])[:2]) <= FOR_A_WALL * span(content) or not len(tally.sample):
+        bounds = union(bounds, tally.meshes[view])
     colouring = choose_colouring(colour, tally.sample, source.all_frames(), tally.lying and tally.planar_axes)
     return Scene(source, box, basis, bounds, extent, layer if face_on else None,
                  choose_cut(cut, basis[2], content, poses[0]), colouring)

@@ -4,6 +4,7 @@ All is in camera coordinates, relative to the body's centre. `body` holds an ind
 """
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from typing import Protocol
 
 import numpy as np
@@ -105,42 +106,106 @@ class Tori:
         return np.asarray(points - radial * self.major[body, None] / np.sqrt(np.maximum(_dot(radial, radial), 1e-300)))
 
 
-class Superellipsoids:
-    """The points whose nested norm, in units of the semi-axes, is 1."""
+class ConvexSurfaces(ABC):
+    """The points at which a convex function is 0. It has no unit, and is about 1 at a radius from the surface."""
     MAX_STEPS = 40
 
     def __init__(self, bodies: Bodies) -> None:
-        self.to_unit = (bodies.rotations / bodies.sizes[:, None, :]).transpose(0, 2, 1)
-        self.exponents, self.top = bodies.exponents, bodies.half_extents()[:, 2]
+        self.top = bodies.half_extents()[:, 2]
 
-    def _norm_and_gradient(self, body: Array, points: Array) -> tuple[Array, Array]:
+    @abstractmethod
+    def excess_and_gradient(self, body: Array, points: Array) -> tuple[Array, Array]:
+        ...
+
+    def heights(self, body: Array, x: Array, y: Array) -> Array:
+        """Newton's method never passes the hit, and turns back only at a miss."""
+        z, going = self.top[body], np.arange(len(body))
+        for _ in range(self.MAX_STEPS):
+            if not len(going):
+                break
+            excess, gradient = self.excess_and_gradient(body[going], np.column_stack([x[going], y[going], z[going]]))
+            outside = excess > 1e-4
+            going, excess, slope = going[outside], excess[outside], gradient[outside, 2]
+            missed = excess >= slope * (z[going] + self.top[body[going]])
+            z[going] = np.where(missed, MISS, z[going] - excess / np.where(missed, 1, slope))
+            going = going[~missed]
+        return np.asarray(z)
+
+    def normals(self, body: Array, points: Array) -> Array:
+        return self.excess_and_gradient(body, points)[1]
+
+
+class Superellipsoids(ConvexSurfaces):
+    """The points whose nested norm, in units of the semi-axes, is 1."""
+
+    def __init__(self, bodies: Bodies) -> None:
+        super().__init__(bodies)
+        self.to_unit = (bodies.rotations / bodies.sizes[:, None, :]).transpose(0, 2, 1)
+        self.exponents = bodies.exponents
+
+    def excess_and_gradient(self, body: Array, points: Array) -> tuple[Array, Array]:
         unit, exponents = np.einsum("nij,nj->ni", self.to_unit[body], points), self.exponents[body]
         norm, across = nested_norm(unit, exponents), np.maximum(nested_norm(unit * [1, 1, 0], exponents), 1e-300)
         p, r = exponents.T - 1
         x, y, z = np.abs(unit).T
         share = (across / np.maximum(norm, across))**r
         slopes = np.column_stack([share * (x / across)**p, share * (y / across)**p, (z / np.maximum(norm, across))**r])
-        return norm, np.einsum("nij,ni->nj", self.to_unit[body], np.sign(unit) * slopes)
-
-    def heights(self, body: Array, x: Array, y: Array) -> Array:
-        """The norm is convex along a ray, so Newton's method never passes the hit, and turns back only at a miss."""
-        z, going = self.top[body], np.arange(len(body))
-        for _ in range(self.MAX_STEPS):
-            norm, gradient = self._norm_and_gradient(body[going], np.column_stack([x[going], y[going], z[going]]))
-            outside = norm > 1 + 1e-4
-            going, excess, slope = going[outside], norm[outside] - 1, gradient[outside, 2]
-            missed = excess >= slope * (z[going] + self.top[body[going]])
-            z[going] = np.where(missed, MISS, z[going] - excess / np.where(missed, 1, slope))
-            going = going[~missed]
-            if not len(going):
-                break
-        return np.asarray(z)
-
-    def normals(self, body: Array, points: Array) -> Array:
-        return self._norm_and_gradient(body, points)[1]
+        return norm - 1, np.einsum("nij,ni->nj", self.to_unit[body], np.sign(unit) * slopes)
 
 
-def surfaces_of(shape: Shape, bodies: Bodies, pixel: float) -> Surfaces:
+class Prisms(ConvexSurfaces):
+    """Boxes or cylinders: the points within the rounding of a core. Sharp edges are drawn with a little, too."""
+    LEAST_ROUNDING = 0.02  # of the inner radius
+
+    def __init__(self, bodies: Bodies) -> None:
+        super().__init__(bodies)
+        self.round, self.rotations = bodies.shapes[0] == Shape.CYLINDER, bodies.rotations
+        half = bodies.sizes[:, [0, 0, 1]] * [1, 1, 0.5] if self.round else bodies.sizes
+        self.inner = half.min(axis=1, keepdims=True)
+        self.rounding = np.maximum(bodies.parameters[:, :1], self.LEAST_ROUNDING * self.inner)
+        self.core = half - self.rounding
+
+    def excess_and_gradient(self, body: Array, points: Array) -> tuple[Array, Array]:
+        own, core = np.einsum("nji,nj->ni", self.rotations[body], points), self.core[body]
+        beyond = own - np.clip(own, -core, core)
+        if self.round:
+            across = np.maximum(np.linalg.norm(own[:, :2], axis=1, keepdims=True), 1e-300)
+            beyond[:, :2] = own[:, :2] * np.maximum(1 - core[:, :1] / across, 0)
+        distance = np.maximum(np.linalg.norm(beyond, axis=1, keepdims=True), 1e-300)
+        return (((distance - self.rounding[body]) / self.inner[body])[:, 0],
+                np.einsum("nij,nj->ni", self.rotations[body], beyond / distance / self.inner[body]))
+
+
+class Polyhedra(ConvexSurfaces):
+    """Of one shape: the points behind all its faces, and behind so many further planes that touch its rounding."""
+    ROUNDING_PLANES = 300
+    MOST_PRODUCTS = 4_000_000  # of points and planes at once
+
+    def __init__(self, bodies: Bodies) -> None:
+        super().__init__(bodies)
+        shape = bodies.named[bodies.shapes[0]]
+        z = np.linspace(-1, 1, self.ROUNDING_PLANES if shape.parameters[0, 0] else 0)
+        turn = np.pi * (3 - np.sqrt(5)) * np.arange(len(z))
+        spiral = np.column_stack([np.sqrt(1 - z * z) * np.cos(turn), np.sqrt(1 - z * z) * np.sin(turn), z])
+        self.planes = np.concatenate([shape.normals, spiral])
+        reach = (self.planes @ (shape.position - shape.centroid).T).max(axis=1) + shape.parameters[0, 0]
+        self.offsets, self.to_unit = reach / shape.radius, bodies.rotations / bodies.sizes[:, :1, None]
+
+    def excess_and_gradient(self, body: Array, points: Array) -> tuple[Array, Array]:
+        own = np.einsum("nji,nj->ni", self.to_unit[body], points)
+        pieces = np.array_split(own, 1 + len(own) * len(self.planes) // self.MOST_PRODUCTS)
+        plane = np.concatenate([(piece @ self.planes.T - self.offsets).argmax(axis=1) for piece in pieces])
+        return (_dot(own, self.planes[plane])[:, 0] - self.offsets[plane],
+                np.einsum("nij,nj->ni", self.to_unit[body], self.planes[plane]))
+
+
+def surfaces_of(bodies: Bodies, pixel: float) -> Surfaces:
+    """They have one shape, which is no compound."""
+    shape = bodies.shapes[0]
+    if shape in bodies.named:
+        return Polyhedra(bodies)
+    if shape in (Shape.BOX, Shape.CYLINDER):
+        return Prisms(bodies)
     if shape == Shape.SUPERELLIPSOID:
         return Superellipsoids(bodies)
     if shape == Shape.TORUS:

@@ -12,7 +12,7 @@ from .frame import Array, Frame, Shape
 SHAPE_NAMES = {shape.name.lower(): shape for shape in Shape} | {"capsule": Shape.SPHEROCYLINDER}
 SIZE_COLUMNS = {Shape.SPHERE: ("radius",), Shape.SPHEROCYLINDER: ("radius", "length"),
                 Shape.ELLIPSOID: ("a", "b", "c"), Shape.TORUS: ("radius", "major_radius"),
-                Shape.SUPERELLIPSOID: ("a", "b", "c")}
+                Shape.SUPERELLIPSOID: ("a", "b", "c"), Shape.BOX: ("a", "b", "c"), Shape.CYLINDER: ("radius", "length")}
 VECTOR_COLUMNS = {"velocity": ("vx", "vy", "vz"), "angular_velocity": ("wx", "wy", "wz"), "force": ("fx", "fy", "fz")}
 GEOMETRY_COLUMNS = {"id", "shape", "qw", "qx", "qy", "qz", "size", "orientation"}
 BODY_COLUMNS = GEOMETRY_COLUMNS.union("xyz", ["mass", "fixed", "parent", "material", "shape_1", "shape_2"],
@@ -90,7 +90,8 @@ def _shapes_and_sizes(table: Table, columns: dict[str, Array]) -> tuple[Array, A
     for row, cell in enumerate(table.columns.get("shape", ())):
         name = cell.lower()
         if name and name not in SHAPE_NAMES:
-            raise table.error(row, f"shape: {name!r} is not one of {', '.join(SHAPE_NAMES)}")
+            raise table.error(row, f"shape: {name!r} is not one of {', '.join(SHAPE_NAMES)}; "
+                                   "only a trajectory describes any other")
         if name:
             shapes[row] = SHAPE_NAMES[name]
     sizes = np.zeros((len(table), 3))

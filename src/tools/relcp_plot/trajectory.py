@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .errors import InputError
-from .frame import Array, Contacts, Frame, Joints, Walls
+from .frame import Array, Contacts, Frame, Joints, Mesh, NamedShape, Walls
 from .live_file import LiveFile
 
 FORMAT_VERSION = 1
@@ -57,6 +57,37 @@ class Trajectory:
         self.bounds: Array = np.reshape(self._file["ReLCP/Bounds"][:count] if moves else [self.box] * count,
                                         (count, 3, 2))
         self._shifts: Array = self._file["ReLCP/ShearShift"][:count] if moves else np.zeros(count)
+        self._named_shapes = self._read_named_shapes(count)
+        rows = self._read_definitions("Triangles", count)
+        self._triangles = {int(wall): rows["corners"][rows["wall"] == wall].reshape(-1, 3, 3)
+                           for wall in np.unique(rows.get("wall", []))}
+
+    def _read_definitions(self, name: str, frames: int) -> dict[str, Array]:
+        """The rows of all frames of a group in which each frame has only what is new."""
+        if not frames or name not in self._file["ReLCP"]:
+            return {}
+        group = self._file["ReLCP"][name]
+        end = int(group["Offsets"][frames - 1]) + int(group["Counts"][frames - 1])
+        return {column: group[column][:end] for column in group.keys() - {"Offsets", "Counts"}}
+
+    def _read_named_shapes(self, frames: int) -> dict[int, NamedShape]:
+        rows, faces, shapes = self._read_definitions("Shapes", frames), self._read_definitions("Faces", frames), {}
+        for number in np.unique(rows.get("shape", [])):
+            own = {column: values[rows["shape"] == number] for column, values in rows.items()}
+            shapes[int(number)] = NamedShape(
+                _text(own["name"][0].tobytes().partition(b"\0")[0]), float(own["radius"][0]), own["centroid"][0],
+                own["part"], own["position"], own["orientation"], own["size"], own["parameters"],
+                faces["normal"][faces["shape"] == number] if faces else np.zeros((0, 3)))
+        return shapes
+
+    def _read_meshes(self, frame: int, walls: Walls | None) -> tuple[Mesh, ...]:
+        if walls is None or not self._triangles:
+            return ()
+        group = self._file["ReLCP/Meshes"]
+        first, count = int(group["Offsets"][frame]), int(group["Counts"][frame])
+        points = dict(zip(walls.index, map(tuple, walls.point)))
+        return tuple(Mesh(int(index), points[index], tuple(group["orientation"][row]), self._triangles[index])
+                     for row in range(first, first + count) for index in [group["index"][row]])
 
     def __len__(self) -> int:
         return len(self.times)
@@ -80,10 +111,11 @@ class Trajectory:
         rows = slice(first, first + int(grid["NumberOfPoints"][index]))
         order = np.argsort(grid["PointData/id"][rows])
         arrays = {name: dataset[rows][order] for name, dataset in grid["PointData"].items()}
+        walls = self._read_group("Walls", Walls, index)
         return Frame(grid["Points"][rows][order], arrays, float(self.times[index]), int(self.steps[index]),
-                     self._read_group("Contacts", Contacts, index), self._read_group("Walls", Walls, index),
-                     self._read_group("Joints", Joints, index),
-                     self.bounds[index], float(self._shifts[index]))
+                     self._read_group("Contacts", Contacts, index), walls, self._read_group("Joints", Joints, index),
+                     self.bounds[index], float(self._shifts[index]), self._named_shapes,
+                     self._read_meshes(index, walls))
 
     def _read_group(self, name: str, kind: type[Rows], index: int) -> Rows | None:
         if name not in self._file["ReLCP"]:

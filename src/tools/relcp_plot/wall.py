@@ -135,7 +135,7 @@ class Wall:
 
 
 def listed_walls(frame: Frame) -> dict[int, Wall]:
-    """By index. What a shape does not use is ignored."""
+    """By index, without the meshes. What a shape does not use is ignored."""
     rows, walls = frame.walls, {}
     if rows is None:
         return {}
@@ -143,6 +143,8 @@ def listed_walls(frame: Frame) -> dict[int, Wall]:
         if rows.shape[k] not in list(WallShape):
             raise InputError(f"wall shape number {rows.shape[k]} is not known to this version")
         shape = WallShape(rows.shape[k])
+        if shape == WallShape.MESH:
+            continue
         conical = shape in (WallShape.CONE, WallShape.FUNNEL)
         axis = np.array([0, 0, 1.0]) if shape == WallShape.SPHERE else rows.axis[k]
         radius = 0.0 if shape in (WallShape.PLANE, WallShape.CONE) else float(rows.radius[k])
