@@ -38,6 +38,7 @@ static double SweptSkin(const Body *body)
 
 typedef struct {
   const NeighbourList *neighbours;
+  bool                 within_solve; /* no narrow phase at the start poses will follow, so new pairs need their gaps */
   const Bodies        *bodies;
   int                  limit;           /* for each chunk */
   List                 existing, index; /* the keys of the pairs that the list has already, and their hash table */
@@ -61,7 +62,8 @@ static void AddPair(const Search *search, const Pair *pair, double reach, PairLi
   const Bodies *bodies = search->bodies;
   int           kept = found->count;
 
-  if (pair->j < 0 && WallOf(bodies, pair->j)->surface.mesh) PairsOfPatches(bodies, pair, reach, found);
+  if (pair->j < 0 && WallOf(bodies, pair->j)->surface.mesh)
+    PairsOfPatches(bodies, pair, reach, search->within_solve, found);
   else if (HasCompound(bodies, pair)) PairsOfParts(bodies, pair, reach, found);
   else ListPush(found, pair);
   if (bodies->proxies) search->neighbours->addparts(bodies, pair, found);
@@ -203,9 +205,9 @@ static PetscErrorCode Merge(NeighbourList *neighbours, const Bodies *bodies, con
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Extend(NeighbourList *neighbours, Bodies *bodies, bool *overflow)
+static PetscErrorCode Extend(NeighbourList *neighbours, Bodies *bodies, bool within_solve, bool *overflow)
 {
-  Search search = {.neighbours = neighbours, .bodies = bodies};
+  Search search = {.neighbours = neighbours, .within_solve = within_solve, .bodies = bodies};
   Ball  *balls;
 
   PetscFunctionBegin;
@@ -272,7 +274,7 @@ PetscErrorCode NeighbourListExtend(NeighbourList *neighbours, Bodies *bodies, Ve
   for (int k = 0; k < 3; k++)
     if (bodies->box.period[k] > 0) images *= 1 + 4 * thickest.skin / bodies->box.period[k];
   *too_fast = images > max_images || !isfinite(thickest.skin);
-  if (!*too_fast) PetscCall(Extend(neighbours, bodies, too_fast));
+  if (!*too_fast) PetscCall(Extend(neighbours, bodies, motion, too_fast));
   if (*too_fast) PetscCallMPI(MPI_Bcast(id, 1, MPIU_INT64, thickest.rank, bodies->comm));
   neighbours->extended = neighbours->built || *too_fast;
   neighbours->built = true;

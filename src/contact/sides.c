@@ -103,7 +103,7 @@ void PairsOfParts(const Bodies *bodies, const Pair *whole, double reach, PairLis
   }
 }
 
-void PairsOfPatches(const Bodies *bodies, const Pair *whole, double reach, PairList *found)
+void PairsOfPatches(const Bodies *bodies, const Pair *whole, double reach, bool with_gaps, PairList *found)
 {
   const Body    *body = &bodies->body[whole->i];
   const Surface *surface = &WallOf(bodies, whole->j)->surface;
@@ -129,7 +129,11 @@ void PairsOfPatches(const Bodies *bodies, const Pair *whole, double reach, PairL
     MeshWallLocate(surface, x, x);
     patches.count = 0;
     MeshPatchesNear(surface->mesh, x, radius, &patches);
-    ListForEach(patch, &patches) pair.part[1] = *patch, PairsOfParts(bodies, &pair, reach, found);
+    ListForEach(patch, &patches) {
+      pair.part[1] = *patch;
+      if (with_gaps || SolidIsCompound(&body->solid)) PairsOfParts(bodies, &pair, reach, found);
+      else ListPush(found, &pair);
+    }
   }
   found->untyped.failed = found->untyped.failed || patches.untyped.failed;
   ListFree(&patches.untyped);

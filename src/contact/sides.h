@@ -37,8 +37,9 @@ static inline void SidesToBodies(const Sides *sides, int count, ContactPoint poi
     for (int side = 0; side < 2; side++) AddScaled(points[k].arm[side], 1, sides->offset[side], points[k].arm[side]);
 }
 
-/* Append the pairs of parts, or of parts and patches, that are within the reach. `whole` has both bodies whole. */
+/* Append the pairs of parts, or of parts and patches, that are within the reach. `whole` has both bodies whole. Without
+ * `with_gaps`, any other body than a compound is paired by its bounding sphere. */
 void PairsOfParts(const Bodies *bodies, const Pair *whole, double reach, PairList *found);
-void PairsOfPatches(const Bodies *bodies, const Pair *whole, double reach, PairList *found);
+void PairsOfPatches(const Bodies *bodies, const Pair *whole, double reach, bool with_gaps, PairList *found);
 
 #endif

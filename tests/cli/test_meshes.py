@@ -1,10 +1,12 @@
 """Mesh walls: their files, their motion and their loads."""
 import gzip
+import shutil
 
 import numpy as np
 
 from support import grains, penetration, tables
 from support.case import Case
+from support.launch import ROOT
 
 FALLING = "-relcp_bodies in.csv -relcp_walls walls.csv -relcp_dynamics inertial -relcp_gravity 0,0,-10 -ts_dt 0.02"
 SQUARE = 2.0 * np.array([[[-1, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [-1, 1, 0], [1, 1, 0]]])
@@ -82,3 +84,13 @@ class Motion(Case):
         self.assertAlmostEqual(len(final["x"]), 0.15 * volume / 0.12, delta=1.5)
         self.assertTrue((np.hypot(final["x"], final["y"]) < 0.5 + final["z"] * 2.5 / 4).all())
         self.assertLessEqual(penetration.deepest(final, triangles=cone), 1.01e-4)
+
+
+class Example(Case):
+    def test_the_hopper_keeps_its_bound(self):
+        shutil.copytree(ROOT / "examples" / "scenes" / "hopper", self.folder, dirs_exist_ok=True)
+        final, steps = self.simulate("-options_file hopper.opts -relcp_generate_count 60 -ts_max_time 0.2")
+        self.assertEqual(set(final["shape"]), {"cylinder", "gravel", "staple"})
+        self.assertLess(steps["bodies"][-1], 60)
+        self.assertLessEqual(steps["max_overlap"].max(), 5e-6)
+        self.assertLess(np.hypot(final["x"], final["y"])[final["z"] > 0].max(), 0.04)

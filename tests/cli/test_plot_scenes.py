@@ -8,6 +8,7 @@ import h5py
 import numpy as np
 from PIL import Image
 
+from support import grains
 from support.case import Case
 from support.launch import ROOT
 
@@ -307,3 +308,27 @@ class Keys(SceneCase):
         for options, message in cases.items():
             self.assertRegex(self.plot(options)[1], f"^relcp-plot: error: .*{message}.*\n$")
         self.assertIn("does not apply to an animation", self.plot("--panels 2", "run.gif")[1])
+
+
+class Grains(SceneCase):
+    def test_flat_shapes_and_compounds_have_their_outlines(self):
+        self.write("shapes.csv", grains.SHAPES)
+        self.write("in.csv", "shape,x,y,a,b,c,radius,length,shape_1,qw,qx\nbox,0,0,0.6,0.4,0.2,,,,1,0\n"
+                             "box,2,0,0.6,0.4,0.2,,,0.2,1,0\ncylinder,4,0,,,,0.5,1.2,,1,1\npyramid,0,2,,,,,,,1,0\n"
+                             "ell,2,2,,,,,,,1,0\n")
+        self.succeed("-relcp_shapes shapes.csv -relcp_bodies in.csv -ts_max_steps 0 -relcp_trajectory run.h5")
+        drawing, corner = self.draw("--view -90,90 --size 800"), np.array([2 - 0.35, 2 - 0.25])  # that of the L
+        for inside, outside in [((0.57, 0.37), (0.63, 0.37)), ((2.5, 0.3), (2.58, 0.38)), ((4.46, 0.56), (4.46, 0.64)),
+                                ((0.41, 2.46), (0.49, 2.46)), (corner + [0.95, 0.15], corner + [0.3, 0.3]),
+                                (corner + [0.15, 0.75], corner + [0.15, 0.85])]:
+            self.assertTrue(is_body(drawing.at(*inside, 0)), inside)
+            self.assertTrue(is_blank(drawing.at(*outside, 0)), outside)
+
+    def test_a_mesh_is_shaded_and_follows_its_wall(self):
+        self.write("in.csv", "x,z,radius\n0,1,0.5\n0,3,0.5\n")
+        self.write("triangle.obj", "v 0 0 0\nv 3 0 0\nv 0 2 0\nf 1 2 3\n")
+        self.write("walls.csv", f"shape,file,wz\nmesh,triangle.obj,{np.pi / 2}\n")
+        self.succeed("-relcp_bodies in.csv -relcp_walls walls.csv -ts_max_time 1 -relcp_trajectory run.h5")
+        drawing = self.draw("--view -90,90")
+        self.assertTrue(is_wall(drawing.at(-0.3, 2, 0)) and is_blank(drawing.at(-1.5, 2, 0)))
+        self.assertTrue(drawing.has_line(-1, 1.5, 0, darker_than=215))

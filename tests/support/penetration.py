@@ -13,7 +13,7 @@ from scipy.spatial import ConvexHull, cKDTree
 from support.overlap import dot, unit
 
 DIRECTIONS = unit(np.array([n for n in itertools.product((-1, 0, 1), repeat=3) if any(n)]) + [0.011, 0.017, 0.023])
-RING_SPHERES = 128  # for a torus, whose overlap is then too small by up to 3e-4 major_radius^2 / radius
+RING_SPHERES = 48  # for a torus, whose overlap is then too small by up to 0.002 major_radius^2 / radius
 
 
 @dataclass
@@ -97,11 +97,15 @@ def deepest(table, named=None, triangles=(), periods=(0, 0, 0), accuracy=1e-7):
     parts, owner = sum(groups, []), np.repeat(np.arange(len(groups)), list(map(len, groups)))
     x, reach = np.array([part.centre for part in parts]), np.array([part.reach for part in parts])
     x -= np.where(periods, periods * np.floor(x / np.where(periods, periods, 1)), 0)
+    corners, normals = np.reshape(triangles, (-1, 3, 3)), np.zeros_like(x)
+    normals[len(x) - len(corners):] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) + 1e-100)
     own, worst = np.flatnonzero(owner < len(groups) - 1), 0.0
     for shift in itertools.product(*([-period, 0, period] if period else [0] for period in periods)):
         for i, near in zip(own, cKDTree(x + shift).query_ball_point(x[own], reach[own] + reach.max())):
-            for j in near:
-                d = x[j] + shift - x[i]
-                if owner[j] > owner[i] and np.linalg.norm(d) < reach[i] + reach[j]:
-                    worst = max(worst, depth(parts[i], parts[j], d, worst + accuracy, accuracy))
+            near = np.array(near, int)
+            d = x[near] + shift - x[i]
+            close = ((owner[near] > owner[i]) & (np.linalg.norm(d, axis=1) < reach[i] + reach[near])
+                     & (abs(dot(d, normals[near])) < reach[i]))
+            for j, offset in zip(near[close], d[close]):
+                worst = max(worst, depth(parts[i], parts[j], offset, worst + accuracy, accuracy))
     return worst

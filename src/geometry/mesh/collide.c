@@ -18,12 +18,16 @@ static const double deep_levels = 4;
 /* The rounding error of a gap, in radii of the mesh. */
 static const double relative_noise = 1e-14;
 
+/* In inner radii; see SeparateFromSides(). */
+static const double side_depth = 0.01;
+
 /* A facet carries the corner of a face if their normals are within this cosine. */
 static const double carrying_cosine = 0.7;
 
 typedef struct {
   const MeshFacet *facet;
   double           bound, n[3]; /* the solid's gap from its plane, and the normal into that */
+  double           x[3];        /* the solid's point that faces the plane */
   bool             ridged;
 } Pending;
 
@@ -141,6 +145,35 @@ static void SupportOfFacet(const void *core, const double n[3], double point[3])
   AddScaled(facet->corners[furthest], -1, facet->corners[0], point);
 }
 
+/* An ellipsoid that does not face the inside of a facet is nearest to one of its sides, and the kernel for a rod finds
+   that faster than the general one. Returns false if they overlap too deeply for that to hold. */
+static bool SeparateFromSides(const Search *s, const Pending *pending, double cutoff, ContactPoint *nearest)
+{
+  const MeshFacet *facet = pending->facet;
+
+  nearest->gap = INFINITY;
+  for (int k = 0; k < 3; k++) {
+    ContactPoint point = {.normal = {pending->n[0], pending->n[1], pending->n[2]}};
+    Solid        side = {.shape = RELCP_SPHEROCYLINDER};
+    double       d[3], outward[3];
+
+    AddScaled(facet->corners[(k + 1) % 3], -1, facet->corners[k], side.axis);
+    AddScaled(facet->corners[k], 0.5, side.axis, side.x);
+    Cross(side.axis, facet->normal, outward);
+    if (pending->bound > 0 && Dot(outward, pending->x) < Dot(outward, side.x)) continue;
+    side.size[1] = Normalize(side.axis);
+    if (s->nearest.gap < INFINITY) {
+      AddScaled(side.x, -1, s->focus, d);
+      AddScaled(d, Clamp(-Dot(d, side.axis), -side.size[1] / 2, side.size[1] / 2), side.axis, d);
+      if (Normalize(d) > 0) Copy(d, point.normal);
+    }
+    AddScaled(side.x, -1, s->solid->x, d);
+    Separation(s->solid, &side, d, Min(cutoff, nearest->gap), &point);
+    if (point.gap < nearest->gap) *nearest = point;
+  }
+  return nearest->gap < INFINITY && nearest->gap > -side_depth * s->minima.inner;
+}
+
 static void SeparateFromFacet(Search *s, const Pending *pending)
 {
   const MeshFacet *facet = pending->facet;
@@ -155,11 +188,13 @@ static void SeparateFromFacet(Search *s, const Pending *pending)
   AddScaled(facet->corners[0], -1, s->solid->x, d);
   triangle.outer = SolidOuterRadius(s->solid) + Norm(d) * relative_noise / convex_noise;
   QuatAlong(facet->normal, triangle.q);
-  if (ShapeIsConvex(s->solid->shape)) {
+  if (!ShapeIsConvex(s->solid->shape)) count = SeparateTorusFromConvex(s->solid, &triangle, d, cutoff, points);
+  else if (s->solid->shape != RELCP_ELLIPSOID || !SeparateFromSides(s, pending, cutoff, points)) {
     const Convex body = ConvexOfSolid(s->solid);
 
+    Copy(pending->n, points->normal);
     SeparateConvex(&body, &triangle, d, cutoff, points);
-  } else count = SeparateTorusFromConvex(s->solid, &triangle, d, cutoff, points);
+  }
   for (int k = 0; k < count; k++)
     if (!IsTooFar(s, points[k].gap) && points[k].gap <= cutoff) Note(s, &points[k], false);
 }
@@ -203,6 +238,7 @@ static void VisitFacet(Search *s, const MeshFacet *facet)
   s->pending[s->pending_count++] = (Pending){facet,
                                              point.gap,
                                              {point.normal[0], point.normal[1], point.normal[2]},
+                                             {x[0], x[1], x[2]},
                                              facet->ridged[height > 0] && !s->query->nearest_only};
 }
 
