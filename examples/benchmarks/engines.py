@@ -11,10 +11,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from checked import deepest, options_of, read_start, run_checked
-from runs import ROOT, environment, lammps, print_header, print_row
+from runs import ROOT, environment, print_header, print_row
 
 PEERS = Path(os.environ.get("RELCP_PEERS", ROOT / "build" / "peers"))
-STIFFNESS = 2.1e10  # of LAMMPS's Hertz springs, at which the pile overlaps by about 1e-4 diameters
+ROUNDS = 3
 
 
 def write_scene(name: str, start: dict[str, Any], path: Path, stiffness: float) -> None:
@@ -28,8 +28,11 @@ def write_scene(name: str, start: dict[str, Any], path: Path, stiffness: float) 
 
 
 def run_peer(engine: str, name: str, start: dict[str, Any],
-             stiffness: float = STIFFNESS) -> tuple[float, float, float, str]:
-    """Returns the seconds, the largest overlap of the sampled frames, the last mean height and the version."""
+             stiffness: float = 0) -> tuple[float, float, float, str]:
+    """Returns the seconds, the largest overlap of the sampled frames, the last mean height and the version.
+
+    The stiffness is that of LAMMPS's Hertz springs.
+    """
     python = sys.executable if engine == "LAMMPS" else str(PEERS / "bin" / "python")
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder) / "scene.npz", Path(folder) / "result.npz"]
@@ -44,19 +47,16 @@ def run_peer(engine: str, name: str, start: dict[str, Any],
 
 def compare() -> None:
     subprocess.run([str(ROOT / "scripts" / "setup.sh"), "peers", str(PEERS)], check=True)
-    lammps()
-    print_header("Whole runs on one core; medians of runs that take turns", "Scene", "Engine", "Runs", "Seconds",
+    print_header(f"ellipsoid_pile on one core; medians of {ROUNDS} whole runs that take turns", "Engine", "Seconds",
                  "Largest overlap", "Mean height at the end", "ReLCP is faster by")
-    for name, engines, repeats in [("ellipsoid_pile", ["MuJoCo", "Chrono"], 5), ("sphere_pile", ["LAMMPS"], 1)]:
-        start = read_start(name)
-        rounds = [(run_checked(name), [run_peer(engine, name, start) for engine in engines]) for _ in range(repeats)]
-        ours, seconds = rounds[0][0], median(own.seconds for own, _ in rounds)
-        print_row(f"`{name}`", "ReLCP", repeats, f"{seconds:.3g}", f"{ours.mean.overlap:.1e}",
-                  f"{ours.final['z'].mean():.3g}", "")
-        for k, engine in enumerate(engines):
-            (_, depth, height, version), theirs = rounds[0][1][k], median(peers[k][0] for _, peers in rounds)
-            print_row("", f"{engine} {version}", repeats, f"{theirs:.3g}", f"{depth:.1e}", f"{height:.3g}",
-                      f"{theirs / seconds:.3g}")
+    name, engines = "ellipsoid_pile", ["MuJoCo", "Chrono"]
+    start = read_start(name)
+    rounds = [(run_checked(name), [run_peer(engine, name, start) for engine in engines]) for _ in range(ROUNDS)]
+    ours, seconds = rounds[0][0], median(own.seconds for own, _ in rounds)
+    print_row("ReLCP", f"{seconds:.3g}", f"{ours.mean.overlap:.1e}", f"{ours.final['z'].mean():.3g}", "")
+    for k, engine in enumerate(engines):
+        (_, depth, height, version), theirs = rounds[0][1][k], median(peers[k][0] for _, peers in rounds)
+        print_row(f"{engine} {version}", f"{theirs:.3g}", f"{depth:.1e}", f"{height:.3g}", f"{theirs / seconds:.3g}")
 
 
 STUDIES = {"engines": compare}

@@ -31,8 +31,8 @@ def solvers() -> None:
 
 
 def published() -> None:
-    compare("colony_4096", 5, [PUBLISHED, *OURS[:4]])
-    compare("ellipsoids_10000", 8, [PUBLISHED, *OURS[:3]])
+    compare("colony_4096", 4, [PUBLISHED, *OURS[:4]])
+    compare("ellipsoids_10000", 6, [PUBLISHED, *OURS[:3]])
 
 
 def linear() -> None:

@@ -16,13 +16,14 @@ class Laws(Case):
 
     def test_rolling_and_spinning_balls_stop(self):
         """Rolling slows by 5/7 mu g, and a spin by 5/2 mu g / r. So many balls take the packed sweeps."""
-        for count, options, layout in [(2, "", {}), (2, "-relcp_tao_type apgd", {}), (80, "", dict(ranks=2, threads=2))]:
+        for count, options, ranks in (2, "", 1), (2, "-relcp_tao_type apgd", 1), (80, "", 2):
             rolls = np.arange(count) % 2
             tables.write(self.folder / "in.csv", y=2 * np.arange(count), z=0.5, radius=0.5, vx=rolls, wy=2 * rolls,
                          wz=4 * (1 - rolls))
             options += " -relcp_gravity 0,0,-10 -relcp_friction 0.5 -relcp_rolling_friction 0.14"
             for time, share in (0.5, 0.5), (1.2, 0):
-                final, _ = self.simulate(f"{FLOOR} {options} -relcp_twisting_friction 0.08 -ts_max_time {time}", **layout)
+                final, _ = self.simulate(f"{FLOOR} {options} -relcp_twisting_friction 0.08 -ts_max_time {time}",
+                                         ranks=ranks, threads=ranks)
                 np.testing.assert_allclose(tables.columns(final, "vx", "wy", "wz"),
                                            share * np.column_stack([rolls, 2 * rolls, 4 * (1 - rolls)]), atol=2e-3)
 
@@ -46,9 +47,10 @@ class Laws(Case):
         self.write("ceiling.stl", grains.text_stl(grains.uneven_plane(9, 100)))
         self.write("floor.csv", "shape,file\nmesh,ceiling.stl\n")
         tables.write(self.folder / "in.csv", shape=np.repeat(["sphere", "box", "twins"], 2), x=2 * np.arange(6) - 5,
-                     z=-0.25, radius=np.repeat([0.25, 0, 0.25 * np.cbrt(2)], 2), a=0.4, b=0.3, c=0.25, mass=[0.49, 0.51] * 3)
-        final, _ = self.simulate(f"{FLOOR} -relcp_shapes shapes.csv -relcp_gravity 0,0,-10 -relcp_cohesion 5 -ts_max_time 0.5 "
-                                 "-relcp_trajectory run.h5 -relcp_trajectory_contacts", ranks=3)
+                     z=-0.25, radius=np.repeat([0.25, 0, 0.25 * np.cbrt(2)], 2), a=0.4, b=0.3, c=0.25,
+                     mass=[0.49, 0.51] * 3)
+        final, _ = self.simulate(f"{FLOOR} -relcp_shapes shapes.csv -relcp_gravity 0,0,-10 -relcp_cohesion 5 "
+                                 "-ts_max_time 0.5 -relcp_trajectory run.h5 -relcp_trajectory_contacts", ranks=3)
         np.testing.assert_allclose(final["vz"], [0, -4.9] * 3, atol=0.01)
         with h5py.File(self.folder / "run.h5") as file:
             contacts = file["ReLCP/Contacts"]
@@ -56,7 +58,8 @@ class Laws(Case):
 
     def test_parting_takes_the_force_times_the_range(self):
         self.write("in.csv", "x,y,radius,mass,vx\n0,0,0.5,1,-1\n1,0,0.5,1,1\n0,3,0.5,1,-0.7\n1,3,0.5,1,0.7\n")
-        final, _ = self.simulate(f"{INERTIAL} -relcp_cohesion 2 -relcp_cohesion_range 0.32 -ts_dt 0.002 -ts_max_time 1.5")
+        final, _ = self.simulate(f"{INERTIAL} -relcp_cohesion 2 -relcp_cohesion_range 0.32 -ts_dt 0.002 "
+                                 "-ts_max_time 1.5")
         np.testing.assert_allclose(final["vx"], [-0.6, 0.6, 0, 0], atol=0.01)
 
     def test_cohesion_adds_to_the_load_of_friction(self):
@@ -90,7 +93,7 @@ class Laws(Case):
                 ("materials", "a,b,restitution\n0,1,1.5\n", "bad.csv:2", "from 0 to 1", "1.5"),
                 ("materials", "a,b,friction\n0,1,0.5\n1,0,0.4\n", "bad.csv:3", "earlier row"),
                 ("materials", "a,b,restitution\n0,1,0.5\n", "needs -relcp_dynamics inertial"),
-                ("friction_relaxed -relcp_materials", "a,b,rolling_friction\n0,1,0.5\n", "without -relcp_friction_relaxed"),
+                ("friction_relaxed -relcp_materials", "a,b,rolling_friction\n0,1,0.5\n", "-relcp_rolling_friction"),
                 ("body_motions", "first_id,last_id\n3,1\n", "bad.csv:2", "below the first_id")]:
             self.write("bad.csv", table)
             self.refuse(f"-relcp_bodies in.csv -relcp_{option} bad.csv -ts_max_steps 1", *texts)

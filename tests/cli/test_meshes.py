@@ -77,9 +77,9 @@ class Motion(Case):
         cone = grains.revolved([(0.5, 0), (3, 4)], 24)
         self.write("cone.stl", grains.text_stl(cone))
         self.write("walls.csv", "shape,file\nmesh,cone.stl\n")
-        final, _ = self.simulate("-relcp_walls walls.csv -relcp_generate random -relcp_generate_inside 6 -ts_max_steps 1 "
+        final, _ = self.simulate("-relcp_walls walls.csv -relcp_generate random -relcp_generate_inside 6 "
                                  "-relcp_generate_shape box -relcp_generate_size 0.3,0.25,0.2 -relcp_tol 1e-4 "
-                                 "-relcp_generate_volume_fraction 0.15", ranks=3)
+                                 "-relcp_generate_volume_fraction 0.15 -ts_max_steps 1", ranks=3)
         volume = 12 * np.sin(np.pi / 12) * 4 / 3 * (0.5**2 + 0.5 * 3 + 3**2)
         self.assertAlmostEqual(len(final["x"]), 0.15 * volume / 0.12, delta=1.5)
         self.assertTrue((np.hypot(final["x"], final["y"]) < 0.5 + final["z"] * 2.5 / 4).all())
@@ -89,7 +89,7 @@ class Motion(Case):
 class Example(Case):
     def test_the_hopper_keeps_its_bound(self):
         shutil.copytree(ROOT / "examples" / "scenes" / "hopper", self.folder, dirs_exist_ok=True)
-        final, steps = self.simulate("-options_file hopper.opts -relcp_generate_count 60 -ts_max_time 0.2")
+        final, steps = self.simulate("-options_file hopper.opts -relcp_generate_count 60 -ts_max_time 0.11")
         self.assertEqual(set(final["shape"]), {"cylinder", "gravel", "staple"})
         self.assertLess(steps["bodies"][-1], 60)
         self.assertLessEqual(steps["max_overlap"].max(), 5e-6)

@@ -24,7 +24,8 @@ class Mixtures(Case):
                                    [0, 0.2, 0.7, 1], atol=0.01)
 
     def test_shares_by_mass(self):
-        self.write("kinds.csv", "shape,radius,a,b,c,density,material,mass_share\nsphere,1,,,,3,1,30\nbox,,1,1,0.5,,2,70\n")
+        self.write("kinds.csv", "shape,radius,a,b,c,density,material,mass_share\n"
+                                "sphere,1,,,,3,1,30\nbox,,1,1,0.5,,2,70\n")
         final, _ = self.simulate(f"{GENERATE} -relcp_generate_mixture kinds.csv")
         spheres = final["shape"] == "sphere"
         self.assertAlmostEqual(final["mass"][spheres].sum() / final["mass"].sum(), 0.3, delta=0.01)

@@ -98,7 +98,8 @@ def deepest(table, named=None, triangles=(), periods=(0, 0, 0), accuracy=1e-7):
     x, reach = np.array([part.centre for part in parts]), np.array([part.reach for part in parts])
     x -= np.where(periods, periods * np.floor(x / np.where(periods, periods, 1)), 0)
     corners, normals = np.reshape(triangles, (-1, 3, 3)), np.zeros_like(x)
-    normals[len(x) - len(corners):] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) + 1e-100)
+    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals[len(x) - len(corners):] = unit(areas + 1e-100)
     own, worst = np.flatnonzero(owner < len(groups) - 1), 0.0
     for shift in itertools.product(*([-period, 0, period] if period else [0] for period in periods)):
         for i, near in zip(own, cKDTree(x + shift).query_ball_point(x[own], reach[own] + reach.max())):
