@@ -29,6 +29,13 @@ typedef struct {
   void          *context;
 } ReLCPMotion;
 
+/* Drives a wall by a force, along which it is then free to move. Zero is the default of every member. */
+typedef struct {
+  PetscReal force[3];
+  PetscReal pressure; /* or, on a plane across an axis: this times the box's section, towards the bodies */
+  PetscReal mass;     /* its drag in an overdamped scene; by default that of all free bodies together */
+} ReLCPWallControl;
+
 /* Walls 0 to 5 are the sides of the box, in the order of its bounds. */
 PETSC_EXTERN PetscErrorCode ReLCPAddWall(ReLCP lcp, const ReLCPWall *wall, PetscInt *index);
 PETSC_EXTERN PetscErrorCode ReLCPLoadWalls(ReLCP lcp, const char path[]);
@@ -43,6 +50,13 @@ PETSC_EXTERN PetscErrorCode ReLCPSetBoxMaterial(ReLCP lcp, PetscInt material);
 PETSC_EXTERN PetscErrorCode ReLCPGetBoxMaterial(ReLCP lcp, PetscInt *material);
 PETSC_EXTERN PetscErrorCode ReLCPSetWallMotion(ReLCP lcp, PetscInt index, const ReLCPMotion *motion);
 PETSC_EXTERN PetscErrorCode ReLCPGetWallMotion(ReLCP lcp, PetscInt index, ReLCPMotion *motion);
+
+PETSC_EXTERN PetscErrorCode ReLCPSetWallControl(ReLCP lcp, PetscInt index, const ReLCPWallControl *control);
+PETSC_EXTERN PetscErrorCode ReLCPGetWallControl(ReLCP lcp, PetscInt index, ReLCPWallControl *control);
+PETSC_EXTERN PetscErrorCode ReLCPSetBoxPressure(ReLCP lcp, const PetscReal pressures[3]);
+PETSC_EXTERN PetscErrorCode ReLCPGetBoxPressure(ReLCP lcp, PetscReal pressures[3]);
+PETSC_EXTERN PetscErrorCode ReLCPSetBoxMass(ReLCP lcp, PetscReal mass);
+PETSC_EXTERN PetscErrorCode ReLCPGetBoxMass(ReLCP lcp, PetscReal *mass);
 
 PETSC_EXTERN PetscErrorCode ReLCPAddMeshWall(ReLCP lcp, const ReLCPWall *wall, PetscInt count,
                                              const PetscReal corners[], PetscInt *index);

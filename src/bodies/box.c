@@ -69,6 +69,16 @@ bool BoxShrinks(const Box *box, bool planar)
   return BoxShrinkRate(box, planar, 0) != 0 || BoxShrinkRate(box, planar, 1) != 0 || BoxShrinkRate(box, planar, 2) != 0;
 }
 
+bool BoxResizes(const Box *box, bool planar)
+{
+  return BoxShrinks(box, planar) || Norm(box->pressure) > 0;
+}
+
+double BoxSection(const Box *box, bool planar, int axis)
+{
+  return BoxLength(box, (axis + 1) % (planar ? 2 : 3)) * (planar ? 1 : BoxLength(box, (axis + 2) % 3));
+}
+
 double BoxWrappedShift(const Box *box)
 {
   return box->period[0] > 0 ? box->shift - box->period[0] * floor(box->shift / box->period[0]) : 0;
@@ -91,10 +101,10 @@ void BoxWrap(const Box *box, double x[3], PetscInt image[3], double velocity[3])
     /* The clamp only absorbs rounding. */
     x[k] = Clamp(x[k] - periods * box->period[k], low, nextafter(high, low));
     image[k] += (PetscInt)Clamp(periods, -max_wrapped_periods, max_wrapped_periods);
-    velocity[k] += periods * box->period[k] * box->shrink_rate[k];
+    velocity[k] -= periods * box->period[k] * BoxStrainRate(box, k);
     if (k != 1) continue;
     x[0] -= periods * box->shift;
-    velocity[0] -= periods * (box->period[1] * box->shear_rate - box->shift * box->shrink_rate[0]);
+    velocity[0] -= periods * (box->period[1] * box->shear_rate + box->shift * BoxStrainRate(box, 0));
   }
 }
 
@@ -136,14 +146,32 @@ void BoxPlan(Box *box, bool planar, double dt, WallList *walls)
   box->frame.shear = box->period[1] > 0 ? box->fluid.shear : 0;
   SetDeformationSize(&box->fluid);
   SetDeformationSize(&box->frame);
+  for (int k = 0; k < 3; k++) {
+    box->expansion[k] = 0;
+    if (box->pressure[k] > 0) BoxExpand(box, k, dt * box->expansion_rate[k] * BoxLength(box, k), walls);
+    else box->expansion_rate[k] = 0;
+  }
+}
+
+void BoxExpand(Box *box, int axis, double length, WallList *walls)
+{
+  box->expansion[axis] += length;
+  if (box->period[axis] > 0) box->frame.stretch[axis] = box->expansion[axis] / box->period[axis];
+  SetDeformationSize(&box->frame);
+  for (int w = 2 * axis; w < 2 * axis + 2 && walls->items[w].present; w++) {
+    walls->items[w].prescribed.step.motion[axis] += (w % 2 ? length : -length) / 2;
+    walls->items[w].trial = WallAt(&walls->items[w], 1);
+  }
 }
 
 void BoxAccept(Box *box)
 {
   box->shift += box->frame.stretch[0] * box->shift + box->frame.shear * box->period[1];
   for (size_t k = 0; k < 3; k++) {
-    const double change = box->fluid.stretch[k] * (box->bounds[2 * k + 1] - box->bounds[2 * k]) / 2;
+    const double change =
+        box->fluid.stretch[k] * (box->bounds[2 * k + 1] - box->bounds[2 * k]) / 2 + box->expansion[k] / 2;
 
+    box->expansion[k] = 0;
     box->bounds[2 * k] -= change, box->bounds[2 * k + 1] += change;
     if (box->period[k] > 0) box->period[k] = box->bounds[2 * k + 1] - box->bounds[2 * k];
   }

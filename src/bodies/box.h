@@ -11,6 +11,9 @@ typedef struct {
   double size; /* a bound on that over the length of d */
 } Deformation;
 
+/* The share by which the box may deform in one step. The skins of the neighbour list allow for no more. */
+static const double max_deformation = 0.25;
+
 /* An image is a number of periods along each axis. One period along y also lies `shift` along x, as Lees and Edwards
    have it. The shift is never wrapped, so that an image keeps its numbers. */
 typedef struct {
@@ -19,6 +22,9 @@ typedef struct {
   double        period[3]; /* 0 where not periodic */
   double        shift;
   double        shear_rate, shrink_rate[3];
+  double        pressure[3], mass; /* an axis with a pressure is under stress control */
+  double        expansion_rate[3]; /* the strain rate that such an axis has reached */
+  double        expansion[3];      /* and how much longer it gets in the present attempt */
 
   /* Over the present attempt, about the centre: that of the fluid, and the part of it that the images follow. */
   Deformation fluid, frame;
@@ -44,6 +50,8 @@ bool           BoxIsSet(const Box *box);
 double         BoxVolume(const Box *box);
 
 bool   BoxShrinks(const Box *box, bool planar);
+bool   BoxResizes(const Box *box, bool planar);           /* it shrinks, or is under stress control */
+double BoxSection(const Box *box, bool planar, int axis); /* its area across the axis; in the plane, a length */
 double BoxWrappedShift(const Box *box);
 double BoxNearestShift(const Box *box); /* within half a period of 0 */
 
@@ -60,6 +68,20 @@ PetscErrorCode BoxPlaceWalls(const Box *box, WallList *walls);
    applies them to the box. */
 void BoxPlan(Box *box, bool planar, double dt, WallList *walls);
 void BoxAccept(Box *box);
+
+/* Between the two: makes an axis longer by so much more. Its sides or its images move, and the fluid does not. */
+void BoxExpand(Box *box, int axis, double length, WallList *walls);
+
+static inline double BoxLength(const Box *box, int axis)
+{
+  return box->bounds[2 * (size_t)axis + 1] - box->bounds[2 * (size_t)axis];
+}
+
+/* The strain rate of an axis that has sides or a period. */
+static inline double BoxStrainRate(const Box *box, int axis)
+{
+  return box->expansion_rate[axis] - box->shrink_rate[axis];
+}
 
 /* How the images have deformed since an earlier state of the box. */
 Deformation BoxDeformedSince(const Box *box, const Box *earlier);

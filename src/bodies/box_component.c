@@ -2,9 +2,6 @@
 #include "bodies/bodies.h"
 #include "component/component.h"
 
-/* The share by which the box may deform in one step. The skins of the neighbour list allow for no more. */
-static const double max_deformation = 0.25;
-
 static void *State(ReLCP lcp)
 {
   return lcp->bodies;
@@ -119,6 +116,10 @@ static const Setting settings[] = {
      .read = ReadShift},
     {"-relcp_shrink_rate", "Each side shrinks by exp(-rate t); one rate, or three", SETTING_REAL,
      MEMBER(Bodies, box.shrink_rate), .key = "shrink_rate", .read = ReadShrinkRate},
+    {"-relcp_box_pressure", "Pressures px,py,pz at which the box is held; 0 leaves an axis as it is", SETTING_REAL,
+     MEMBER(Bodies, box.pressure), .sign = NOT_NEGATIVE, .key = "box_pressure"},
+    {"-relcp_box_mass", "Mass, or overdamped drag, of an axis under that pressure", SETTING_REAL,
+     MEMBER(Bodies, box.mass), .sign = POSITIVE, .zero_is_default = true, .key = "box_mass"},
     {0}};
 
 static PetscErrorCode SetFromOptions(ReLCP lcp, Options o)
@@ -188,6 +189,9 @@ static PetscErrorCode View(ReLCP lcp, PetscViewer viewer)
     PetscCall(PetscViewerASCIIPrintf(viewer, "shear rate %.7g, shift %.7g, shrink rates %.7g,%.7g,%.7g\n",
                                      box->shear_rate, BoxWrappedShift(box), box->shrink_rate[0], box->shrink_rate[1],
                                      box->shrink_rate[2]));
+  if (Norm(box->pressure) > 0)
+    PetscCall(PetscViewerASCIIPrintf(viewer, "held at the pressures %.7g,%.7g,%.7g\n", box->pressure[0],
+                                     box->pressure[1], box->pressure[2]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -218,7 +222,8 @@ static PetscErrorCode Commit(ReLCP lcp)
 
 static const Datum request_data[] = {
     REALS("box", BoxRequest, bounds), INTEGERS("boundary", BoxRequest, boundary, 3), {0}};
-static const Datum present_data[] = {REALS("box", Box, bounds), REALS("shear_shift", Box, shift), {0}};
+static const Datum present_data[] = {
+    REALS("box", Box, bounds), REALS("shear_shift", Box, shift), REALS("expansion_rate", Box, expansion_rate), {0}};
 
 static PetscErrorCode Save(ReLCP lcp, Archive *archive)
 {
@@ -254,6 +259,7 @@ static PetscErrorCode Load(ReLCP lcp, Archive *archive, bool *same_scene)
   PetscCall(ArchiveReadMembers(archive, "Scene", present_data, &stored));
   PetscCall(BoxSet(bodies->comm, &bodies->box, same_bounds ? stored.bounds : given.bounds, given.boundary));
   bodies->box.shift = stored.shift;
+  Copy(stored.expansion_rate, bodies->box.expansion_rate);
   if (same) PetscFunctionReturn(PETSC_SUCCESS);
   *same_scene = false;
   PetscCall(BoxPlaceWalls(&bodies->box, &bodies->walls));
@@ -264,7 +270,8 @@ static uint64_t HashLists(ReLCP lcp)
 {
   const Box *box = &lcp->bodies->box;
 
-  return HASH_NUMBERS(box->shear_rate, box->shrink_rate[0], box->shrink_rate[1], box->shrink_rate[2]);
+  return HASH_NUMBERS(box->shear_rate, box->shrink_rate[0], box->shrink_rate[1], box->shrink_rate[2], box->pressure[0],
+                      box->pressure[1], box->pressure[2]);
 }
 
 static PetscErrorCode TransferState(ReLCP lcp, Archive *archive)

@@ -47,7 +47,8 @@ static PetscErrorCode Check(ReLCP lcp)
   const Box *box = &lcp->bodies->box;
   const bool images_move = box->shift != 0 || (box->shear_rate != 0 && box->period[1] > 0) ||
                            Dot(box->period, (double[3]){fabs(box->shrink_rate[0]), fabs(box->shrink_rate[1]),
-                                                        fabs(box->shrink_rate[2])}) > 0;
+                                                        fabs(box->shrink_rate[2])}) > 0 ||
+                           Dot(box->period, box->pressure) > 0;
 
   PetscFunctionBegin;
   ListForEach(wall, &lcp->bodies->walls) {
@@ -55,8 +56,8 @@ static PetscErrorCode Check(ReLCP lcp)
     PetscCheck(!lcp->bodies->proxies, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
                "%s: a mesh cannot be combined with -relcp_type multisphere", wall->place);
     PetscCheck(!images_move, ReLCPComm(lcp), PETSC_ERR_USER_INPUT,
-               "%s: a mesh cannot be combined with periods that -relcp_shear_rate, -relcp_shear_shift or "
-               "-relcp_shrink_rate change",
+               "%s: a mesh cannot be combined with periods that -relcp_shear_rate, -relcp_shear_shift, "
+               "-relcp_shrink_rate or -relcp_box_pressure change",
                wall->place);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -117,6 +118,10 @@ static const Datum wall_data[] = {INTEGER("present", Wall, present),
                                   REALS("load", Wall, load),
                                   REALS("mean_load", Wall, mean_load),
                                   BYTES("place", Wall, place),
+                                  REALS("control_force", Wall, control.force),
+                                  REALS("control_pressure", Wall, control.pressure),
+                                  REALS("control_mass", Wall, control.mass),
+                                  REALS("retreat_speed", Wall, retreat_speed),
                                   PRESCRIBED_MOTION(Wall),
                                   {0}};
 

@@ -98,8 +98,38 @@ PetscErrorCode WallsPlan(MPI_Comm comm, WallList *walls, double time, double dt)
     if (!wall->present) continue;
     PetscCall(PrescribedMotionPlan(comm, &wall->prescribed, time, dt));
     wall->trial = WallAt(wall, 1);
+    if (WallIsControlled(wall)) WallRetreat(wall, dt * wall->retreat_speed);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+const char *WallControlFault(const Wall *wall, const ReLCPWallControl *control)
+{
+  const double *axis = wall->surface.axis, force = Norm(control->force);
+
+  if (!(control->pressure >= 0 && control->mass >= 0 && isfinite(force + control->pressure + control->mass)))
+    return "its force must be finite, and its pressure and its mass finite and 0 or more";
+  if (force > 0 && control->pressure > 0) return "it has both a force and a pressure; give one of them";
+  if (force == 0 && control->pressure == 0 && control->mass > 0) return "it has a mass, but no force and no pressure";
+  if (control->pressure > 0 &&
+      (wall->surface.shape != RELCP_WALL_PLANE || (axis[0] != 0) + (axis[1] != 0) + (axis[2] != 0) > 1))
+    return "only a plane across x, y or z can have a pressure; give any other wall a force";
+  return NULL;
+}
+
+void WallRetreatDirection(const Wall *wall, double direction[3])
+{
+  Scale(-1, wall->control.pressure > 0 ? wall->surface.axis : wall->control.force, direction);
+  Normalize(direction);
+}
+
+void WallRetreat(Wall *wall, double distance)
+{
+  double direction[3];
+
+  WallRetreatDirection(wall, direction);
+  AddScaled(wall->prescribed.step.motion, distance, direction, wall->prescribed.step.motion);
+  wall->trial = WallAt(wall, 1);
 }
 
 /* A mesh may span so many periods. Each is an image that every body has to be tested against. */

@@ -35,6 +35,8 @@ typedef struct {
   Surface          surface, trial; /* at the start of the step, and at its end */
   double           angle;          /* in degrees, as it was given */
   PrescribedMotion prescribed;
+  ReLCPWallControl control;
+  double           retreat_speed;                   /* under that control: against its force */
   double           load[MOTION], mean_load[MOTION]; /* force, and torque about its point: last substep, step's mean */
   char             place[PLACE_SIZE];               /* where it came from, for messages */
 } Wall;
@@ -48,6 +50,18 @@ void WallDescribe(const Wall *wall, ReLCPWall *described);
 /* The first takes over the triangles, as MeshCreate() does. A wall keeps its mesh when it is removed. */
 bool WallSetMesh(Wall *wall, TriangleList *triangles, const char **why);
 void WallsDestroyMeshes(WallList *walls);
+
+static inline bool WallIsControlled(const Wall *wall)
+{
+  return wall->present && (wall->control.pressure > 0 || Norm(wall->control.force) > 0);
+}
+
+/* Returns what is wrong with a control of this wall, or NULL. */
+const char *WallControlFault(const Wall *wall, const ReLCPWallControl *control);
+
+/* The unit vector against the force of a controlled wall; and a move along it, which adds to that of the attempt. */
+void WallRetreatDirection(const Wall *wall, double direction[3]);
+void WallRetreat(Wall *wall, double distance);
 
 /* The surface at a fraction of the step. */
 Surface WallAt(const Wall *wall, double fraction);

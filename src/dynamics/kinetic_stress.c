@@ -8,7 +8,7 @@ static void RelativeVelocity(const Bodies *bodies, const double x[3], const doub
   Deformation rate = {.shear = box->period[1] > 0 ? box->shear_rate : 0};
   double      flow[3];
 
-  for (int k = 0; k < (bodies->planar ? 2 : 3); k++) rate.stretch[k] = box->period[k] > 0 ? -box->shrink_rate[k] : 0;
+  for (int k = 0; k < (bodies->planar ? 2 : 3); k++) rate.stretch[k] = box->period[k] > 0 ? BoxStrainRate(box, k) : 0;
   BoxAdvect(box, &rate, x, flow);
   AddScaled(velocity, -1, flow, relative);
 }

@@ -71,7 +71,7 @@ PetscErrorCode RecursionAppendStartRows(ReLCP lcp)
   PetscFunctionBegin;
   PetscCall(ClearRows(lcp, &trial));
   SourcesForEach(source, lcp)
-    if (source->ops->start) PetscCall(Inspect(source, &trial, true));
+    if (source->ops->start && source->ops->inspect) PetscCall(Inspect(source, &trial, true));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -53,6 +53,10 @@ typedef struct {
   PetscErrorCode (*settrial)(ReLCPSource source, const ReLCPTrial *trial);
   PetscErrorCode (*inspect)(ReLCPSource source, const ReLCPTrial *trial, double *violation);
 
+  /* Around each QP: adds terms that the rows are to have only within it, and takes them out again. */
+  PetscErrorCode (*beginqp)(ReLCPSource source);
+  PetscErrorCode (*endqp)(ReLCPSource source, bool solved);
+
   /* After each QP: replaces rows that have moved the bodies further than the true constraints could. */
   PetscErrorCode (*validate)(ReLCPSource source, Drive drive, bool *changed);
 

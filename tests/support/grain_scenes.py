@@ -36,7 +36,6 @@ def write(seed, folder):
     tolerance, spin = random.choice([1e-3, 1e-4, 1e-5]), random.choice([0, 0, 0.5]) * np.eye(3)[2 if planar else 0]
     mesh = grains.revolved(VESSELS[random.integers(len(VESSELS))], random.choice([5, 12, 40]), random.choice([1, 3]))
     tables.write(folder / "in.csv", **draw_bodies(random, planar))
-    tables.write(folder / "walls.csv", shape="mesh", file="vessel.stl", wx=spin[0], wz=spin[2])
     (folder / "vessel.stl").write_text(grains.text_stl(mesh))
     (folder / "shapes.csv").write_text(grains.SHAPES)
     gravity = (24 / (dt * STEPS)**2 if inertial else 40 / dt / STEPS) * np.array([0.1, -planar, planar - 1])
@@ -53,6 +52,11 @@ def write(seed, folder):
         options += (f" -relcp_cohesion {random.choice([0.02, 0.3]) * np.linalg.norm(gravity)}"
                     f" -relcp_cohesion_range {random.choice([0, 0.05])}")
     layout = dict(ranks=random.choice([1, 1, 1, 1, 2, 3, 4]), threads=random.choice([1, 1, 2]))
+    walls = f"shape,file,wx,wz,y,z,ay,az,fy,fz\nmesh,vessel.stl,{spin[0]},{spin[2]},,,,,,\n"
+    if random.random() < 0.2:
+        up = np.array([planar, not planar], float)
+        walls += "plane,,,," + ",".join(map(str, [*2.9 * up, *-up, *-3 * np.linalg.norm(gravity) * up])) + "\n"
+    (folder / "walls.csv").write_text(walls)
     return options, layout, tolerance, mesh, Rotation.from_rotvec(spin * dt * STEPS).as_matrix()
 
 

@@ -103,6 +103,7 @@ struct _p_ReLCP {
   struct Rollback               *rollback;
   struct LongStep               *long_step;
   struct Advisor                *advisor;
+  struct StressControl          *stress_control;
 };
 
 static inline MPI_Comm ReLCPComm(ReLCP lcp)

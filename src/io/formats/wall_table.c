@@ -11,6 +11,9 @@ enum {
   SPIN = VELOCITY + 3,
   AMPLITUDE = SPIN + 3,
   FREQUENCY = AMPLITUDE + 3,
+  FORCE,
+  PRESSURE = FORCE + 3,
+  MASS,
   OUTSIDE,
   MATERIAL,
   MESH_FILE,
@@ -20,9 +23,10 @@ enum {
 };
 
 static const char *const names[COLUMNS] = {
-    "shape",     "x",       "y",        "z",    "ax",    "ay", "az",          "radius",      "angle",
-    "vx",        "vy",      "vz",       "wx",   "wy",    "wz", "amplitude_x", "amplitude_y", "amplitude_z",
-    "frequency", "outside", "material", "file", "scale", "qw", "qx",          "qy",          "qz"};
+    "shape",       "x",           "y",         "z",     "ax", "ay", "az",       "radius",
+    "angle",       "vx",          "vy",        "vz",    "wx", "wy", "wz",       "amplitude_x",
+    "amplitude_y", "amplitude_z", "frequency", "fx",    "fy", "fz", "pressure", "mass",
+    "outside",     "material",    "file",      "scale", "qw", "qx", "qy",       "qz"};
 
 static bool ReadMesh(Reader *reader, const char *const text[COLUMNS], Wall *wall)
 {
@@ -61,7 +65,7 @@ static bool ReadWall(Reader *reader, const char *const text[COLUMNS], Wall *wall
   int         shape;
 
   if (!ReaderChoice(reader, names[SHAPE], text[SHAPE], wall_shape_names, &shape)) return false;
-  for (int c = POINT; c <= FREQUENCY; c++)
+  for (int c = POINT; c <= MASS; c++)
     if (text[c] && !ReaderReal(reader, names[c], text[c], &values[c])) return false;
   if (!ReaderFlag(reader, names[OUTSIDE], text[OUTSIDE], &given.outside) ||
       !ReaderMaterial(reader, text[MATERIAL], &given.material))
@@ -80,6 +84,9 @@ static bool ReadWall(Reader *reader, const char *const text[COLUMNS], Wall *wall
   Copy(values + AMPLITUDE, law.amplitude);
   law.frequency = values[FREQUENCY];
   wall->prescribed.law = law;
+  wall->control = (ReLCPWallControl){.pressure = values[PRESSURE], .mass = values[MASS]};
+  Copy(values + FORCE, wall->control.force);
+  if (WallControlFault(wall, &wall->control)) return ReaderFail(reader, "%s", WallControlFault(wall, &wall->control));
   snprintf(wall->place, sizeof(wall->place), "%.200s:%lld", reader->path, (long long)reader->line);
   if (shape == RELCP_WALL_MESH) return ReadMesh(reader, text, wall);
   for (int c = MESH_FILE; c < COLUMNS; c++)

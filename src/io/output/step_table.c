@@ -14,7 +14,7 @@ StepColumns StepColumnsChoose(ReLCP lcp)
                        .joints = lcp->joints->added > 0,
                        .impacts = RestitutionIsOn(lcp),
                        .shift = box->period[1] > 0 && (box->shear_rate != 0 || box->shift != 0),
-                       .shrinking = BoxShrinks(box, lcp->bodies->planar),
+                       .shrinking = BoxResizes(box, lcp->bodies->planar),
                        .friction = FrictionObeysCoulomb(lcp),
                        .planar_pressure = BoxIsPeriodic(box) && lcp->bodies->planar,
                        .kinetic_stress = BoxIsPeriodic(box) && lcp->dynamics->law == RELCP_INERTIAL};

@@ -9,18 +9,16 @@
 
 extern const Component checkpoint_component, output_component, input_component, type_component, accuracy_component,
     recursion_component, body_component, generator_component, growth_component, inflow_component, mixture_component,
-    contact_component, friction_component, joint_component, wall_component, box_component, mobility_component,
-    dynamics_component, suspension_component, restitution_component, impact_component, step_component, adapt_component,
-    callback_component, long_step_component, advice_component;
+    contact_component, friction_component, stress_control_component, joint_component, wall_component, box_component,
+    mobility_component, dynamics_component, suspension_component, restitution_component, impact_component,
+    step_component, adapt_component, callback_component, long_step_component, advice_component;
 
 const Component *const relcp_components[] = {
-    &checkpoint_component, &output_component,      &input_component,
-    &type_component,       &accuracy_component,    &recursion_component,
-    &body_component,       &generator_component,   &growth_component,
-    &inflow_component,     &mixture_component,     &contact_component,
-    &friction_component,   &joint_component,       &wall_component,
-    &box_component,        &mobility_component,    &dynamics_component,
-    &suspension_component, &restitution_component, &impact_component,
-    &step_component,       &adapt_component,       &callback_component,
-    &long_step_component,  &advice_component,      NULL,
+    &checkpoint_component,  &output_component,         &input_component,    &type_component,
+    &accuracy_component,    &recursion_component,      &body_component,     &generator_component,
+    &growth_component,      &inflow_component,         &mixture_component,  &contact_component,
+    &friction_component,    &stress_control_component, &joint_component,    &wall_component,
+    &box_component,         &mobility_component,       &dynamics_component, &suspension_component,
+    &restitution_component, &impact_component,         &step_component,     &adapt_component,
+    &callback_component,    &long_step_component,      &advice_component,   NULL,
 };

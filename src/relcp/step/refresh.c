@@ -82,7 +82,7 @@ PetscErrorCode StepRefreshBodies(ReLCP lcp, bool new_step)
   PetscCall(BodiesLoad(bodies, &change));
   /* A mere migration has made no overlap, and leaves nothing to check. */
   if (ids == IDS_REORDERED) change = BODIES_SAME;
-  if ((bodies->growing || BoxShrinks(&bodies->box, bodies->planar)) && OutgrowsPeriod(bodies)) change = BODIES_CHANGED;
+  if ((bodies->growing || BoxResizes(&bodies->box, bodies->planar)) && OutgrowsPeriod(bodies)) change = BODIES_CHANGED;
   double largest[REDUCED] = {change, ids == IDS_SAME && change != BODIES_CHANGED &&
                                          (bodies->partition.balance.due || NeighbourListExpired(neighbours, bodies))};
 

@@ -247,10 +247,9 @@ PetscErrorCode StepTry(ReLCP lcp, double dt, double end, bool undoable)
   lcp->stepper->began = MPI_Wtime();
   PetscCall(PetscLogEventBegin(relcp_events.step, 0, 0, 0, 0));
   PetscCall(Substeps(lcp, dt, &met_jam));
-  if (BoxShrinks(&lcp->bodies->box, lcp->bodies->planar)) {
+  if (BoxResizes(&lcp->bodies->box, lcp->bodies->planar))
     PetscCall(BodiesVolumeFraction(lcp->bodies, &statistics->volume_fraction));
-    PetscCall(StepRecogniseJam(lcp, met_jam));
-  }
+  if (BoxShrinks(&lcp->bodies->box, lcp->bodies->planar)) PetscCall(StepRecogniseJam(lcp, met_jam));
   PetscCall(PetscLogEventEnd(relcp_events.step, 0, 0, 0, 0));
   statistics->seconds = StepSeconds(lcp);
   lcp->stepper->stepping = false;

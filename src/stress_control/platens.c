@@ -1,0 +1,322 @@
+/* The platens as a source of the recursion, though one without rows of its own.
+
+   Eliminating a platen adds mobility g g' to A, where g holds its levers. That would couple all its contacts, on all
+   ranks. So each QP has the travel that the present forces give, and in place of the rest a diagonal bound on that
+   term, as a compliance about those forces. This proximal iteration ends at the solution of the whole problem. A platen
+   always yields within a QP, so even one that presses on a rigid packing finds its force. */
+#include "stress_control/platens.h"
+#include "contact/laws/law.h"
+#include "dynamics/dynamics.h"
+#include "lcp/recursion.h"
+
+/* After so many QPs the step is halved, which makes the term up to four times smaller. */
+enum { MAX_PLATEN_ROUNDS = 40 };
+
+/* The share of a solve's accuracy that the iteration may add to the error of a gap. */
+static const double platen_accuracy = 0.5;
+
+/* The sum of the inverse mobilities of all free bodies, which is their mass or their drag in units of the step. */
+static PetscErrorCode SumResistances(ReLCP lcp, double *total)
+{
+  *total = 0;
+  for (int i = 0; i < lcp->bodies->owned; i++) {
+    const double *block = lcp->dynamics->mobility[i].translation;
+
+    if (block[0] + block[1] > 0) *total += 2 / (block[0] + block[1]);
+  }
+  return Reduce(ReLCPComm(lcp), MPI_SUM, 1, total);
+}
+
+static void AddPlaten(ReLCP lcp, Platen platen, double mass, double resistance)
+{
+  const bool   inertial = lcp->dynamics->law == RELCP_INERTIAL;
+  const double dt = lcp->attempt.dt;
+
+  platen.mobility = mass > 0 ? dt * (inertial ? dt : 1) / mass : resistance > 0 ? 1 / resistance : 0;
+  platen.coasting = inertial ? platen.travel : 0;
+  ListPush(&lcp->stress_control->platens, &platen);
+}
+
+static double WallLoad(const Bodies *bodies, const Wall *wall)
+{
+  const double *n = wall->surface.axis;
+
+  if (wall->control.pressure == 0) return Norm(wall->control.force);
+  return wall->control.pressure * BoxSection(&bodies->box, bodies->planar,
+                                             fabs(n[0]) > 0.5   ? 0
+                                             : fabs(n[1]) > 0.5 ? 1
+                                                                : 2);
+}
+
+/* The walls and the box have been planned to go on at their last speeds. */
+static PetscErrorCode Start(ReLCPSource source, PETSC_UNUSED StartViolation *violation)
+{
+  ReLCP         lcp = source->lcp;
+  const Bodies *bodies = lcp->bodies;
+  const Box    *box = &bodies->box;
+  bool          any = Norm(box->pressure) > 0;
+  double        resistance;
+
+  PetscFunctionBegin;
+  lcp->stress_control->platens.count = 0;
+  ListForEach(wall, &bodies->walls) any = any || WallIsControlled(wall);
+  if (!any || lcp->attempt.depenetrating) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SumResistances(lcp, &resistance));
+  for (int k = 0; k < 3; k++)
+    if (box->pressure[k] > 0)
+      AddPlaten(lcp,
+                (Platen){-1, k, box->pressure[k] * BoxSection(box, bodies->planar, k), .travel = box->expansion[k]},
+                box->mass, resistance);
+  ListForEach(wall, &bodies->walls)
+    if (WallIsControlled(wall))
+      AddPlaten(lcp,
+                (Platen){(int)(wall - bodies->walls.items), -1, WallLoad(bodies, wall),
+                         .travel = lcp->attempt.dt * wall->retreat_speed},
+                wall->control.mass, resistance);
+  ListSetCount(&lcp->stress_control->sums, lcp->stress_control->platens.count);
+  PetscCall(ListCheck(&lcp->stress_control->platens.untyped));
+  PetscCall(ListCheck(&lcp->stress_control->sums.untyped));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Sets how far a unit of travel moves a pair's second side, and returns whether it does. */
+static bool MovesPair(const Bodies *bodies, const Platen *platen, const Pair *pair, double motion[3])
+{
+  const int wall = -1 - pair->j, k = platen->axis;
+  double    offset[3];
+  int       image[3];
+
+  motion[0] = motion[1] = motion[2] = 0;
+  if (wall >= 0 && wall == platen->wall) WallRetreatDirection(WallOf(bodies, pair->j), motion);
+  else if (wall >= 0 && wall / 2 == k) motion[k] = wall % 2 ? 0.5 : -0.5;
+  else if (wall < 0 && k >= 0 && bodies->box.period[k] > 0) {
+    PairImage(bodies, pair, image);
+    BoxImage(&bodies->box, image, 0, offset);
+    motion[k] = offset[k] / bodies->box.period[k];
+  }
+  return Dot(motion, motion) > 0;
+}
+
+static PetscErrorCode ListContacts(StressControl *control, const Contacts *contacts, const Rows *rows)
+{
+  control->contacts.count = 0;
+  for (int c = 0; c < contacts->rows.count; c++) {
+    const ContactRow *contact = &contacts->rows.items[c];
+    PlatenContact     own = {.contact = c, .size = contact->friction_contact < 0 ? 1 : 3};
+    double            motion[3];
+
+    for (int p = 0; p < control->platens.count; p++) {
+      if (!MovesPair(contacts->bodies, &control->platens.items[p], PairOfContact(contacts, contact), motion)) continue;
+      for (int k = 0; k < own.size; k++) own.lever[own.count][k] = Dot(rows->pair[contact->row + k].n, motion);
+      own.platen[own.count++] = p;
+    }
+    if (own.count) ListPush(&control->contacts, &own);
+  }
+  return ListCheck(&control->contacts.untyped);
+}
+
+static PetscErrorCode ClearSums(StressControl *control)
+{
+  return PetscArrayzero(control->sums.items, control->sums.count);
+}
+
+/* Adds this rank's share of the reactions to the sums. */
+static void AddReactions(StressControl *control, const Contacts *contacts, const Rows *rows)
+{
+  ListForEach(own, &control->contacts) {
+    const ContactRow *contact = &contacts->rows.items[own->contact];
+
+    for (int p = 0; p < own->count; p++)
+      for (int k = 0; k < own->size; k++)
+        control->sums.items[own->platen[p]] +=
+            own->lever[p][k] * (rows->force[contact->row + k] - (k ? 0 : contact->pull));
+  }
+}
+
+static double TravelUnder(const Platen *platen, double reaction)
+{
+  return platen->coasting + platen->mobility * (reaction - platen->load);
+}
+
+static double Opening(const StressControl *control, const PlatenContact *own, int k)
+{
+  double opening = 0;
+
+  for (int p = 0; p < own->count; p++) opening += own->lever[p][k] * control->sums.items[own->platen[p]];
+  return opening;
+}
+
+/* Gives the platens, and their rows, the travel that goes with the present forces. Leaves its change in the sums. */
+static PetscErrorCode FollowForces(ReLCP lcp, Rows *rows)
+{
+  StressControl *control = lcp->stress_control;
+  Bodies        *bodies = lcp->bodies;
+  double        *change = control->sums.items;
+
+  PetscFunctionBegin;
+  PetscCall(ClearSums(control));
+  AddReactions(control, lcp->contacts, rows);
+  PetscCall(Reduce(bodies->comm, MPI_SUM, control->sums.count, change));
+  for (int p = 0; p < control->platens.count; p++) {
+    Platen *platen = &control->platens.items[p];
+
+    change[p] = TravelUnder(platen, change[p]) - platen->travel;
+    platen->travel += change[p];
+    if (platen->wall >= 0) WallRetreat(&bodies->walls.items[platen->wall], change[p]);
+    else BoxExpand(&bodies->box, platen->axis, change[p], &bodies->walls);
+  }
+  ListForEach(own, &control->contacts) {
+    ContactRow *contact = &lcp->contacts->rows.items[own->contact];
+
+    contact->drift += Opening(control, own, 0);
+    for (int k = 0; k < own->size; k++) {
+      rows->offset[contact->row + k] += Opening(control, own, k);
+      if (own->size > 1) FrictionOf(lcp->contacts, contact)->offset[k] += Opening(control, own, k);
+    }
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The sums of the magnitudes of each row of mobility g g' bound it, by Gershgorin's theorem. */
+static PetscErrorCode ChooseCompliances(ReLCP lcp, const Rows *rows)
+{
+  StressControl *control = lcp->stress_control;
+
+  PetscFunctionBegin;
+  PetscCall(ClearSums(control));
+  ListForEach(own, &control->contacts)
+    for (int p = 0; p < own->count && !rows->disabled[lcp->contacts->rows.items[own->contact].row]; p++)
+      for (int k = 0; k < own->size; k++) control->sums.items[own->platen[p]] += fabs(own->lever[p][k]);
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, control->sums.count, control->sums.items));
+  ListForEach(own, &control->contacts) {
+    for (int p = 0; p < own->count; p++)
+      for (int k = 0; k < own->size; k++)
+        own->compliance[k] += fabs(own->lever[p][k]) * control->platens.items[own->platen[p]].mobility *
+                              control->sums.items[own->platen[p]];
+    /* A cone has to stay round. */
+    own->compliance[1] = own->compliance[2] = Max(own->compliance[1], own->compliance[2]);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode BeginQp(ReLCPSource source)
+{
+  ReLCP          lcp = source->lcp;
+  StressControl *control = lcp->stress_control;
+  Rows          *rows = source->rows;
+
+  PetscFunctionBegin;
+  if (!control->platens.count) PetscFunctionReturn(PETSC_SUCCESS);
+  /* New rows take over their forces first, or the proximal term would hold those back. */
+  PetscCall(QpFitSizes(&lcp->recursion->qp, lcp->bodies, lcp->problem.free_motion));
+  PetscCall(JacobianTransferForces(&lcp->recursion->qp.jacobian, lcp->problem.W));
+  PetscCall(ListContacts(control, lcp->contacts, rows));
+  PetscCall(FollowForces(lcp, rows));
+  PetscCall(ChooseCompliances(lcp, rows));
+  ListForEach(own, &control->contacts)
+    for (int k = 0, r = lcp->contacts->rows.items[own->contact].row; k < own->size; k++, r++) {
+      own->force[k] = rows->force[r];
+      rows->compliance[r] = own->compliance[k], rows->offset[r] -= own->compliance[k] * own->force[k];
+    }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* How far the platens' true change of travel leaves a contact from where the QP had it. An open one may have room. */
+static double ContactError(ReLCP lcp, const Rows *rows, const PlatenContact *own)
+{
+  const int r = lcp->contacts->rows.items[own->contact].row;
+  double    errors[3] = {0};
+
+  if (rows->disabled[r]) return 0;
+  for (int k = 0; k < own->size; k++)
+    errors[k] = Opening(lcp->stress_control, own, k) - own->compliance[k] * (rows->force[r + k] - own->force[k]);
+  if (rows->force[r] > 0) return Norm(errors);
+  return Min(-errors[0], -rows->offset[r] - PairRowApply(&rows->pair[r], rows->link[r], lcp->bodies));
+}
+
+static PetscErrorCode EndQp(ReLCPSource source, bool solved)
+{
+  ReLCP          lcp = source->lcp;
+  StressControl *control = lcp->stress_control;
+  Rows          *rows = source->rows;
+
+  PetscFunctionBegin;
+  control->error = 0;
+  if (!control->platens.count) PetscFunctionReturn(PETSC_SUCCESS);
+  ListForEach(own, &control->contacts)
+    for (int k = 0, r = lcp->contacts->rows.items[own->contact].row; k < own->size; k++, r++)
+      rows->compliance[r] = 0, rows->offset[r] += own->compliance[k] * own->force[k];
+  if (!solved) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(FollowForces(lcp, rows));
+  PetscCall(BodiesSetMotions(lcp->bodies, lcp->problem.motion));
+  ListForEach(own, &control->contacts) control->error = Max(control->error, ContactError(lcp, rows, own));
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_MAX, 1, &control->error));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Refine(ReLCPSource source, Refinement *refinement)
+{
+  ReLCP                lcp = source->lcp;
+  const StressControl *control = lcp->stress_control;
+  bool                 too_fast = false;
+
+  PetscFunctionBegin;
+  if (lcp->reason != RELCP_CONVERGED_ITERATING) PetscFunctionReturn(PETSC_SUCCESS);
+  ListForEach(platen, &control->platens)
+    too_fast =
+        too_fast || (platen->axis >= 0 && !(fabs(platen->travel) + fabs(lcp->bodies->box.frame.shear) *
+                                                                       BoxLength(&lcp->bodies->box, platen->axis) <=
+                                            max_deformation * BoxLength(&lcp->bodies->box, platen->axis)));
+  if (control->error > platen_accuracy * refinement->accuracy) {
+    refinement->converged = false;
+    if (refinement->round >= MAX_PLATEN_ROUNDS)
+      PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_MAX_IT,
+                          "a wall or an axis under stress control does not settle; give it more mass"));
+  } else if (too_fast) PetscCall(ReLCPFail(lcp, RELCP_DIVERGED_TOO_FAST, "the box deforms too far in one step"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A bounce takes a platen to be immovable, and it recoils afterwards. */
+static void AddImpacts(StressControl *control, const Contacts *contacts)
+{
+  double motion[3];
+
+  ListForEach(impact, &contacts->impact_contacts)
+    for (int p = 0; p < control->platens.count; p++)
+      if (MovesPair(contacts->bodies, &control->platens.items[p], PairOfContact(contacts, &impact->found.contact),
+                    motion))
+        control->sums.items[p] += impact->force * Dot(impact->found.row.n, motion) + Dot(impact->friction, motion);
+}
+
+PetscErrorCode PlatensCommit(ReLCP lcp)
+{
+  StressControl *control = lcp->stress_control;
+  Box           *box = &lcp->bodies->box;
+  double         direction[3];
+
+  PetscFunctionBegin;
+  if (!control->platens.count) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ListContacts(control, lcp->contacts, RecursionRows(lcp)));
+  PetscCall(ClearSums(control));
+  AddReactions(control, lcp->contacts, RecursionRows(lcp));
+  AddImpacts(control, lcp->contacts);
+  PetscCall(Reduce(ReLCPComm(lcp), MPI_SUM, control->sums.count, control->sums.items));
+  for (int p = 0; p < control->platens.count; p++) {
+    const Platen *platen = &control->platens.items[p];
+    const double  speed = TravelUnder(platen, control->sums.items[p]) / lcp->attempt.dt;
+
+    if (platen->axis >= 0) {
+      box->expansion_rate[platen->axis] = speed / (BoxLength(box, platen->axis) + platen->travel);
+      continue;
+    }
+    Wall *wall = &lcp->bodies->walls.items[platen->wall];
+
+    wall->retreat_speed = speed;
+    WallRetreatDirection(wall, direction);
+    AddScaled(wall->prescribed.law.pivot, platen->travel, direction, wall->prescribed.law.pivot);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+const SourceOps platen_source = {
+    .of_bodies = true, .start = Start, .beginqp = BeginQp, .endqp = EndQp, .refine = Refine};

@@ -1,0 +1,35 @@
+/* Stress control. A platen is one unknown of the step beside the bodies' motions: how far a wall under a force
+   retreats, or how much longer an axis of the box under a pressure gets. */
+#ifndef RELCP_STRESS_CONTROL_PLATENS_H
+#define RELCP_STRESS_CONTROL_PLATENS_H
+
+#include "contact/contacts.h"
+
+/* It travels by coasting + mobility (reaction - load), where the reaction is the contacts' force on it. */
+typedef struct {
+  int    wall, axis; /* one of them is -1 */
+  double load, mobility, coasting;
+  double travel; /* as the rows, the walls and the box have it now */
+} Platen;
+
+/* A contact on which platens act. It has a row, or the three of a cone. */
+typedef struct {
+  int    contact, size, count;
+  int    platen[3];
+  double lever[3][3];             /* of each platen on each row: how far a unit of travel opens it */
+  double compliance[3], force[3]; /* of the proximal term */
+} PlatenContact;
+
+typedef struct StressControl {
+  ListOf(Platen)        platens; /* of the attempt in progress */
+  ListOf(PlatenContact) contacts;
+  ListOf(double)        sums;  /* one for each platen */
+  double                error; /* the largest that the last QP has left in a gap */
+} StressControl;
+
+/* Once the contacts have their forces: gives the walls and the box their speeds for the next step. */
+PetscErrorCode PlatensCommit(ReLCP lcp);
+
+extern const SourceOps platen_source;
+
+#endif
