@@ -35,7 +35,7 @@ bool PlanPlace(const Plan *plan, PetscInt index, ReLCPBody *body);
 /* Between the two files of the plan. The first gives a body without its pose, and the second as it lies on a lattice.
  */
 ReLCPBody      PlanBody(const Plan *plan, PetscInt64 index);
-Solid          PlanSolid(const Plan *plan, const ReLCPBody *body);
+Solid          PlanSolid(const Plan *plan, const ReLCPBody *model);
 void           PlanRandomPoint(const Plan *plan, uint64_t key, double x[3]);
 PetscErrorCode PlanChooseRegion(const Bodies *bodies, Plan *plan);
 

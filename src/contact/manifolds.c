@@ -214,7 +214,7 @@ static void AddFeatureRows(NarrowPhase *phase, const Pair *pair, const Sides *si
 static void TestAlongFreeMotion(NarrowPhase *phase, Pair *pair)
 {
   const Overlap worst = phase->overlaps.worst;
-  Query         query;
+  Query         query = {0};
 
   if (!phase->contacts->rules.depenetrating && !phase->contacts->rules.last_solve &&
       CullAfterMotion(phase, pair, &query))

@@ -17,7 +17,7 @@ static void Place(const Bodies *bodies, const Pair *pair, const Solid *a, const 
                   double time, Sides *sides)
 {
   sides->solid[0] = a, sides->solid[1] = b, sides->surface = surface;
-  if (b) PairOffset(bodies, pair, a, b, time, sides->d);
+  if (pair->j >= 0) PairOffset(bodies, pair, a, b, time, sides->d);
   else if (surface->mesh) PlacePatch(bodies, pair, sides);
   sides->has_parts = PairHasParts(bodies, pair);
   for (int side = 0; sides->has_parts && side < 2; side++) {
@@ -25,7 +25,7 @@ static void Place(const Bodies *bodies, const Pair *pair, const Solid *a, const 
     if (!sides->solid[side] || !SolidIsCompound(sides->solid[side])) continue;
     CompoundPart(sides->solid[side], pair->part[side], &sides->parts[side], sides->offset[side]);
     sides->solid[side] = &sides->parts[side];
-    if (b) AddScaled(sides->d, side ? 1 : -1, sides->offset[side], sides->d);
+    if (pair->j >= 0) AddScaled(sides->d, side ? 1 : -1, sides->offset[side], sides->d);
   }
 }
 

@@ -342,7 +342,8 @@ double MeshCollide(const MeshQuery *query, Manifold *manifold)
 
   s.query = query, s.solid = solid, s.noise = relative_noise * (query->mesh->radius + SolidOuterRadius(solid));
   s.has_faces = !query->nearest_only && (SolidIsFlat(solid) || solid->shape == RELCP_SPHEROCYLINDER);
-  s.skipped = s.nearest.gap = INFINITY;
+  s.skipped = INFINITY, s.nearest = (ContactPoint){.gap = INFINITY};
+  s.plane = s.focus[0] = s.focus[1] = s.focus[2] = 0;
   s.pending_count = s.ridged_count = 0;
   CandidatesBegin(&s.minima, solid, SolidInnerRadius(solid), query->cutoff, query->level);
   Visit(&s, root, NodeBound(&s, root));

@@ -52,7 +52,7 @@ typedef struct {
 static void FindNearest(NearestSearch *s, const MeshNode *node)
 {
   const MeshNode *children = s->mesh->nodes.items + node->child;
-  double          point[3];
+  double          point[3] = {0};
 
   for (int f = 0; !node->child && f < node->count; f++) {
     const MeshFacet *facet = s->mesh->facets.items + node->first + f;

@@ -31,7 +31,7 @@ static int Deepest(int count, const ContactPoint points[])
 static void KeepOutermost(const Candidates *c, const double n[3], Manifold *manifold)
 {
   double tangents[2][3], direction[3];
-  int    chosen[MAX_CONTACT_POINTS];
+  int    chosen[MAX_CONTACT_POINTS] = {0};
 
   BodyTangents(c->solid, n, tangents);
   for (int side = 0; side < MAX_CONTACT_POINTS; side++) {

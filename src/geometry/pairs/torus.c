@@ -69,7 +69,7 @@ static Sample SampleAt(const CircleSearch *search, double angle, const double gu
   AddScaled(search->d, -1, centre, d);
   const Solid sphere = {.shape = RELCP_SPHERE, .size = {radius}, .axis = {0, 0, 1}};
 
-  if (search->convex) {
+  if (!search->other) {
     const Convex ball = ConvexOfSolid(&sphere);
 
     SeparateConvex(&ball, search->convex, d, INFINITY, &sample.contact);

@@ -4,7 +4,7 @@
 bool ShapeCellsRead(Reader *reader, const char *const text[SHAPE_CELLS], ReLCPBody *body)
 {
   static const char *const names[SHAPE_CELLS] = {SHAPE_CELL_NAMES};
-  const ShapeKind         *kind = ShapeKindOf(body->shape);
+  const ShapeKind         *kind = shape_kinds[body->shape];
   char                     why[WHY_SIZE];
 
   if (ShapeIsNamed(body->shape)) Copy(kind->default_size, body->size);

@@ -172,7 +172,7 @@ PetscErrorCode ReLCPShapeFind(const char name[], ReLCPShape *shape, PetscReal si
   CheckNotNull(shape);
   PetscCheck(ShapeFind(name) >= 0, PETSC_COMM_SELF, PETSC_ERR_ARG_UNKNOWN_TYPE, "There is no shape '%s'", name);
   *shape = (ReLCPShape)ShapeFind(name);
-  if (size) Copy(ShapeKindOf(*shape)->default_size, size);
+  if (size) Copy(shape_kinds[*shape]->default_size, size);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
