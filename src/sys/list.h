@@ -25,7 +25,8 @@ typedef struct {
 #define ListPush(list, ...) ListAppend(&(list)->untyped, 1 ? (__VA_ARGS__) : (list)->items, sizeof(*(list)->items))
 #define ListSetCount(list, count) ListResize(&(list)->untyped, count, sizeof(*(list)->items))
 #define ListForEach(item, list)                                                                                        \
-  for (__typeof__((list)->items + 0)(item) = (list)->items; (item) != (list)->items + (list)->count; (item)++)
+  for (__typeof__((list)->items + 0)(item) = (list)->items; (list)->count && (item) != (list)->items + (list)->count;  \
+       (item)++)
 
 typedef ListOf(int) IntList;
 

@@ -214,13 +214,11 @@ static PetscErrorCode ExponentsOfTwoCollideWithBodiesAsAnEllipsoid(PETSC_UNUSED 
 static Surface DrawWall(Stream *stream, int kind)
 {
   const double angle = (Draw(stream, 0, 1) < 0.2 ? 90 : Draw(stream, 15, 90)) * RELCP_PI / 180;
-  Surface      surface = {(ReLCPWallShape)((kind + 1) / 2),
-                          kind && kind % 2 == 0,
-                          {0},
-                          {0},
-                          0.5 * pow(40, Draw(stream, 0, 1)),
-                          sin(angle),
-                          cos(angle)};
+  Surface      surface = {.shape = (ReLCPWallShape)((kind + 1) / 2),
+                          .outside = kind && kind % 2 == 0,
+                          .radius = 0.5 * pow(40, Draw(stream, 0, 1)),
+                          .sine = sin(angle),
+                          .cosine = cos(angle)};
 
   DrawDirection(stream, surface.axis);
   return surface;
