@@ -229,7 +229,7 @@ static PetscErrorCode TimeOfImpactAgreesWithDenseSampling(PETSC_UNUSED MPI_Comm 
   for (int draw = 0; draw < DRAWS / 6; draw++) {
     double           normal[3], motion[2][MOTION], time = 1, d[3];
     const SolidPair  c = DrawPair(&stream, draw, Draw(&stream, 0, 1), normal);
-    const MovingPair moving = {{&c.a, &c.b}, {motion[0], motion[1]}, {c.d[0], c.d[1], c.d[2]}};
+    const MovingPair moving = {{&c.a, &c.b}, {motion[0], motion[1]}, {c.d[0], c.d[1], c.d[2]}, {0}};
     Solid            a, b;
     ContactPoint     impact;
 

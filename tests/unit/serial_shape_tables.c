@@ -94,8 +94,11 @@ static PetscErrorCode EveryShapeCollidesWithEveryWall(PETSC_UNUSED MPI_Comm comm
   PetscFunctionBeginUser;
   for (int wall = 0; wall_shape_names[wall]; wall++) {
     const WallOps *ops = wall_ops[wall];
-    const Surface  surface = {(ReLCPWallShape)wall,     false,     {0},      {0, 0, 1},
-                             ops->has_radius ? 20 : 0, sqrt(0.5), sqrt(0.5)};
+    const Surface  surface = {.shape = (ReLCPWallShape)wall,
+                              .axis = {0, 0, 1},
+                              .radius = ops->has_radius ? 20 : 0,
+                              .sine = sqrt(0.5),
+                              .cosine = sqrt(0.5)};
 
     Expect(SurfaceCheck(&surface, ops->has_angle ? 45 : 0, why, sizeof(why)));
     for (int shape = 0; ShapeKindOf((ReLCPShape)shape); shape++) {

@@ -6,8 +6,12 @@ static const double origin[3] = {0}, x_axis[3] = {1, 0, 0}, z_axis[3] = {0, 0, 1
 
 static Surface MakeSurface(ReLCPWallShape shape, bool outside, double radius, double degrees)
 {
-  return (Surface){
-      shape, outside, {0}, {0, 0, 1}, radius, sin(degrees * RELCP_PI / 180), cos(degrees * RELCP_PI / 180)};
+  return (Surface){.shape = shape,
+                   .outside = outside,
+                   .axis = {0, 0, 1},
+                   .radius = radius,
+                   .sine = sin(degrees * RELCP_PI / 180),
+                   .cosine = cos(degrees * RELCP_PI / 180)};
 }
 
 static Solid MakeSolid(ReLCPShape shape, const double size[3], const double x[3], const double axis[3])
