@@ -100,6 +100,7 @@ static PetscErrorCode EveryShapeCollidesWithEveryWall(PETSC_UNUSED MPI_Comm comm
                               .sine = sqrt(0.5),
                               .cosine = sqrt(0.5)};
 
+    if (wall == RELCP_WALL_MESH) continue; /* it needs triangles, which the random grain scenes give it */
     Expect(SurfaceCheck(&surface, ops->has_angle ? 45 : 0, why, sizeof(why)));
     for (int shape = 0; ShapeKindOf((ReLCPShape)shape); shape++) {
       Solid        solid = DefaultSolid((ReLCPShape)shape);

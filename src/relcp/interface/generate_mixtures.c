@@ -22,8 +22,9 @@ static PetscErrorCode FindMixture(ReLCP lcp, ReLCPSupply supply, Mixture **mixtu
 . supply       - `RELCP_SUPPLY_GENERATOR` or `RELCP_SUPPLY_INFLOW`
 . distribution - its kind
 . count        - 2, or the number of sieves; not used with `RELCP_SIZES_EQUAL`
-. diameters    - the smallest and the largest; the median and the geometric standard deviation; or the rising sieves
-- passing      - for sieves only: the share of the volume that passes each, from 0 up to 1 or 100
+. diameters    - the smallest and the largest; the median and the geometric standard deviation; or the rising sieves.
+                 `NULL` with `RELCP_SIZES_EQUAL`.
+- passing      - for sieves only: the share of the volume that passes each, from 0 up to 1 or 100; otherwise `NULL`
 
   Options Database Keys:
 + -relcp_generate_uniform <min,max>      - uniform by number
@@ -95,8 +96,8 @@ PetscErrorCode ReLCPGetSizeDistribution(ReLCP lcp, ReLCPSupply supply, ReLCPSize
 + lcp     - the contact solver
 . supply  - `RELCP_SUPPLY_GENERATOR` or `RELCP_SUPPLY_INFLOW`
 . count   - the number of kinds, or 0 for the model alone
-. kinds   - each gives a shape with its sizes and parameters, a mass and a material; the model gives the rest
-. shares  - of each kind, in any unit
+. kinds   - each gives a shape with its sizes and parameters, a mass and a material; `NULL` if there are none
+. shares  - of each kind, in any unit; `NULL` if there are none
 - by_mass - whether those are shares of the mass, and not of the number
 
   Options Database Keys:
@@ -104,6 +105,9 @@ PetscErrorCode ReLCPGetSizeDistribution(ReLCP lcp, ReLCPSupply supply, ReLCPSize
 - -relcp_inflow_mixture <file>   - the same for the inflow
 
   Level: intermediate
+
+  Note:
+  The model gives whatever a kind does not.
 
 .seealso: `ReLCPGetMixture()`, `ReLCPSetSizeDistribution()`, `ReLCPGenerateBodies()`, `ReLCPSetInflow()`
 @*/

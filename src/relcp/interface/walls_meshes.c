@@ -126,8 +126,8 @@ PetscErrorCode ReLCPGetTriangleForces(ReLCP lcp, PetscInt index, PetscReal force
   const Wall    *wall;
 
   PetscFunctionBegin;
-  PetscCall(FindMeshWall(lcp, index, &wall));
   CheckNotNull(forces);
+  PetscCall(FindMeshWall(lcp, index, &wall));
   PetscCall(PetscArrayzero(forces, 3 * (size_t)wall->surface.mesh->triangles.count));
   if (lcp->reason > 0) PetscCall(ContactsTriangleForces(lcp->contacts, RecursionRows(lcp), &loaded));
   ListForEach(load, &loaded)

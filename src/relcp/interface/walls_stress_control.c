@@ -67,8 +67,8 @@ PetscErrorCode ReLCPSetWallControl(ReLCP lcp, PetscInt index, const ReLCPWallCon
 PetscErrorCode ReLCPGetWallControl(ReLCP lcp, PetscInt index, ReLCPWallControl *control)
 {
   PetscFunctionBegin;
-  PetscCall(CheckAddedWall(lcp, index));
   CheckNotNull(control);
+  PetscCall(CheckAddedWall(lcp, index));
   *control = lcp->bodies->walls.items[index].control;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
