@@ -168,12 +168,11 @@ void BoxAccept(Box *box)
 {
   box->shift += box->frame.stretch[0] * box->shift + box->frame.shear * box->period[1];
   for (size_t k = 0; k < 3; k++) {
-    const double change =
-        box->fluid.stretch[k] * (box->bounds[2 * k + 1] - box->bounds[2 * k]) / 2 + box->expansion[k] / 2;
+    const double change = box->fluid.stretch[k] * BoxLength(box, (int)k) / 2 + box->expansion[k] / 2;
 
     box->expansion[k] = 0;
     box->bounds[2 * k] -= change, box->bounds[2 * k + 1] += change;
-    if (box->period[k] > 0) box->period[k] = box->bounds[2 * k + 1] - box->bounds[2 * k];
+    if (box->period[k] > 0) box->period[k] = BoxLength(box, (int)k);
   }
   box->frame = box->fluid = (Deformation){0};
 }
